@@ -1,0 +1,1 @@
+//! Give an existing Rust service a Model Context Protocol endpoint.

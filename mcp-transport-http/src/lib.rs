@@ -1,0 +1,1 @@
+//! Streamable HTTP for Inlay.
