@@ -1,0 +1,3 @@
+//! From the value that a method returns to the JSON that goes out.
+
+pub(crate) mod writer;
