@@ -1,0 +1,204 @@
+//! All of a method's parameters: the schema that clients see, and the rules behind it.
+
+use schemars::generate::Contract;
+use serde_json::{Map, Value, json};
+
+use super::check::Checker;
+use super::portable::{self, NULLABLE};
+use super::rule::{Property, RuleId, Rules, Source};
+use super::{Fault, Param};
+use crate::json::Json;
+
+#[derive(Debug)]
+pub(crate) struct Signature {
+    /// The `inputSchema`.
+    pub(crate) schema: Value,
+    /// The arguments that clients repeat in a header: their path, and the header's own name.
+    pub(crate) mirrored: Vec<(Vec<String>, String)>,
+    rules: Rules,
+    root: RuleId,
+    defaults: Vec<(String, Json<'static>)>,
+}
+
+/// One top-level argument. A flattened parameter has several.
+struct Argument {
+    name: String,
+    schema: Value,
+    required: bool,
+    derived: bool,
+    default: Option<Value>,
+}
+
+impl Signature {
+    pub(crate) fn new(params: Vec<Param>) -> Result<Self, String> {
+        let mut generator = portable::generator(Contract::Deserialize);
+        let mut arguments = Vec::new();
+        for param in params {
+            let name = param.name;
+            let declared = declare(param, &mut generator);
+            arguments.extend(declared.map_err(|problem| format!("parameter `{name}`: {problem}"))?);
+        }
+        let mut schema = json!({ "$defs": generator.take_definitions(false) });
+        portable::simplify(&mut schema);
+
+        let mut rules = Rules::new();
+        let (mut properties, mut defaults) = (Vec::<Property>::new(), Vec::new());
+        for argument in &arguments {
+            let name = &argument.name;
+            if properties.iter().any(|property| property.name == *name) {
+                return Err(format!("two parameters are named `{name}`"));
+            }
+            let source = Source { root: &schema, derived: argument.derived };
+            let rule = rules
+                .compile(&argument.schema, source)
+                .map_err(|why| format!("parameter `{name}`: {why}"))?;
+            if let Some(mut default) = argument.default.as_ref().map(Json::from) {
+                let checked = Checker::new(&rules, usize::MAX).check(rule, &mut default);
+                checked.map_err(|fault| format!("its default does not fit. {}", fault.under_key(name)))?;
+                defaults.push((name.clone(), default));
+            }
+            properties.push(Property { name: name.clone(), rule, required: argument.required });
+        }
+        let root = rules.object(properties);
+        let schema = advertise(schema, arguments);
+        Ok(Self { mirrored: mirrored(&schema)?, schema, rules, root, defaults })
+    }
+
+    /// Checks and repairs an object of arguments, and fills in defaults.
+    pub(crate) fn accept(
+        &self,
+        arguments: &mut Json<'_>,
+        ignored: &[String],
+        depth: usize,
+    ) -> Result<(), Fault> {
+        if let Json::Object(entries) = arguments {
+            let declared = |key: &str| self.rules[self.root].property(key).is_some();
+            entries.retain(|(key, value)| {
+                let defaulted = *value == Json::Null && self.defaults.iter().any(|(name, _)| name == key);
+                !defaulted && (!ignored.iter().any(|name| name == key) || declared(key))
+            });
+        }
+        Checker::new(&self.rules, depth).check(self.root, arguments)?;
+        if let Json::Object(entries) = arguments {
+            for (name, default) in &self.defaults {
+                if !entries.iter().any(|(key, _)| key == name) {
+                    entries.push((name.clone().into(), default.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn declare(param: Param, generator: &mut schemars::SchemaGenerator) -> Result<Vec<Argument>, String> {
+    if let Some(problem) = param.unserializable {
+        return Err(problem);
+    }
+    let derived = param.written.is_none();
+    let mut schema = match (param.written, param.derived) {
+        (Some(written), _) => written,
+        (None, Some(derive)) => derive(generator).to_value(),
+        (None, None) => return Err("its type has no schema".to_owned()),
+    };
+    if derived {
+        portable::simplify(&mut schema);
+    }
+    if param.flatten {
+        return flatten(schema, derived);
+    }
+    let default = param.keywords.get("default").cloned();
+    let object = schema.as_object_mut().ok_or("its schema is not an object")?;
+    if param.required {
+        object.remove(NULLABLE);
+    }
+    add_keywords(object, param.keywords)?;
+    Ok(vec![Argument { name: param.name.to_owned(), schema, required: param.required, derived, default }])
+}
+
+fn add_keywords(schema: &mut Map<String, Value>, keywords: Map<String, Value>) -> Result<(), String> {
+    let kind = schema.get("type").and_then(Value::as_str).map(str::to_owned);
+    for (keyword, mut value) in keywords {
+        let keyword = match (keyword.as_str(), kind.as_deref()) {
+            ("minLength", Some("array")) => "minItems",
+            ("maxLength", Some("array")) => "maxItems",
+            ("minLength", Some("object")) => "minProperties",
+            ("maxLength", Some("object")) => "maxProperties",
+            ("minimum" | "maximum", Some("string" | "array" | "object" | "boolean")) => {
+                return Err("`min` and `max` are for numbers: use `min_length` and `max_length`".to_owned());
+            }
+            ("minLength" | "maxLength", Some("integer" | "number" | "boolean")) => {
+                return Err("lengths are for strings, lists and maps: use `min` and `max`".to_owned());
+            }
+            ("pattern", Some(kind)) if kind != "string" => return Err("`pattern` is for strings".to_owned()),
+            (keyword, _) => keyword,
+        };
+        // The type's own docs stay, since they explain its variants.
+        if let ("description", Value::String(ours), Some(Value::String(theirs))) =
+            (keyword, &mut value, schema.get(keyword))
+        {
+            *ours = format!("{ours}\n{theirs}");
+        }
+        schema.insert(keyword.to_owned(), value);
+    }
+    Ok(())
+}
+
+fn flatten(schema: Value, derived: bool) -> Result<Vec<Argument>, String> {
+    let open = |keyword| schema.get(keyword).is_some_and(|value| *value != false);
+    let plain =
+        !["anyOf", "allOf", "additionalProperties", "patternProperties", NULLABLE].into_iter().any(open);
+    let fields =
+        schema["properties"].as_object().filter(|_| plain).ok_or("`flatten` needs a plain struct")?;
+    let required =
+        |name: &String| schema["required"].as_array().is_some_and(|names| names.iter().any(|n| n == name));
+    let argument = |(name, schema): (&String, &Value)| Argument {
+        name: name.clone(),
+        schema: schema.clone(),
+        required: required(name),
+        derived,
+        default: None,
+    };
+    Ok(fields.iter().map(argument).collect())
+}
+
+fn advertise(mut definitions: Value, arguments: Vec<Argument>) -> Value {
+    let required: Vec<_> =
+        arguments.iter().filter(|argument| argument.required).map(|a| a.name.clone()).collect();
+    let properties = arguments.into_iter().map(|mut argument| {
+        if argument.derived {
+            portable::advertise(&mut argument.schema);
+        }
+        (argument.name, argument.schema)
+    });
+    let mut schema = json!({ "type": "object", "properties": properties.collect::<Map<_, _>>() });
+    if !required.is_empty() {
+        schema["required"] = required.into();
+    }
+    portable::advertise(&mut definitions);
+    if definitions["$defs"] != json!({}) {
+        schema["$defs"] = definitions["$defs"].take();
+    }
+    schema
+}
+
+/// Clients drop a tool whose `x-mcp-header` breaks the rules, so such a tool is refused here.
+fn mirrored(schema: &Value) -> Result<Vec<(Vec<String>, String)>, String> {
+    let mut found = Vec::<(Vec<String>, String)>::new();
+    let mut pending = vec![(Vec::new(), schema)];
+    while let Some((path, schema)) = pending.pop() {
+        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+            pending.push(([path.as_slice(), std::slice::from_ref(name)].concat(), property));
+        }
+        let Some(header) = schema.get("x-mcp-header") else { continue };
+        let name = header.as_str().filter(|name| http::HeaderName::from_bytes(name.as_bytes()).is_ok());
+        let name = name.ok_or_else(|| format!("{header} cannot be part of a header's name"))?;
+        if !matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean")) {
+            return Err(format!("the header {header} must carry a string, an integer or a boolean"));
+        }
+        if found.iter().any(|(_, other)| other.eq_ignore_ascii_case(name)) {
+            return Err(format!("two parameters use the header {header}"));
+        }
+        found.push((path, name.to_owned()));
+    }
+    Ok(found)
+}

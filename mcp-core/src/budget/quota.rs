@@ -1,0 +1,103 @@
+//! A limit that callers share, and that none of them can use up.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use crate::caller::Account;
+use crate::envelope::RpcError;
+use crate::lock::lock;
+
+/// A caller gets another place only while they hold fewer than are free. One caller thus stops at half the
+/// limit, the next at half of the rest, and so on. Anonymous callers together count as one as well.
+#[derive(Debug)]
+pub(crate) struct Quota {
+    what: &'static str,
+    limit: usize,
+    held: Mutex<Held>,
+}
+
+#[derive(Debug, Default)]
+struct Held {
+    total: usize,
+    anonymous: usize,
+    by_account: HashMap<Account, usize>,
+}
+
+/// One place in a [`Quota`], given back on drop.
+#[derive(Debug)]
+pub(crate) struct Permit {
+    quota: Arc<Quota>,
+    account: Account,
+}
+
+impl Quota {
+    pub(crate) fn new(what: &'static str, limit: usize) -> Arc<Self> {
+        Arc::new(Self { what, limit, held: Mutex::default() })
+    }
+
+    pub(crate) fn acquire(self: &Arc<Self>, account: &Account) -> Result<Permit, RpcError> {
+        let held = &mut *lock(&self.held);
+        let anonymous = !matches!(account, Account::Principal(_));
+        let mut free = self.limit - held.total;
+        if anonymous && held.anonymous >= free {
+            return Err(RpcError::overloaded(self.what, self.limit));
+        }
+        if *account != Account::Anonymous {
+            if anonymous {
+                free = (free - held.anonymous).div_ceil(2);
+            }
+            if held.by_account.get(account).copied().unwrap_or(0) >= free {
+                return Err(RpcError::overloaded(self.what, self.limit));
+            }
+            *held.by_account.entry(account.clone()).or_default() += 1;
+        }
+        held.total += 1;
+        held.anonymous += usize::from(anonymous);
+        Ok(Permit { quota: Arc::clone(self), account: account.clone() })
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        let held = &mut *lock(&self.quota.held);
+        held.total -= 1;
+        held.anonymous -= usize::from(!matches!(self.account, Account::Principal(_)));
+        if self.account != Account::Anonymous
+            && let Some(count) = held.by_account.get_mut(&self.account)
+        {
+            *count -= 1;
+            if *count == 0 {
+                held.by_account.remove(&self.account);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn take_all(quota: &Arc<Quota>, account: &Account) -> Vec<Permit> {
+        std::iter::from_fn(|| quota.acquire(account).ok()).collect()
+    }
+
+    #[test]
+    fn each_greedy_caller_leaves_half_of_what_was_free() {
+        let quota = Quota::new("calls", 64);
+        let held = ["a", "b", "c"].map(|name| take_all(&quota, &Account::Principal(name.into())));
+        assert_eq!(held.each_ref().map(Vec::len), [32, 16, 8]);
+        drop(held);
+        assert!(lock(&quota.held).by_account.is_empty());
+        assert_eq!(take_all(&quota, &Account::Anonymous).len(), 32);
+    }
+
+    #[test]
+    fn visitors_leave_room_for_each_other_and_for_signed_in_callers() {
+        let quota = Quota::new("calls", 64);
+        let visitors = (0..100).map(|n| take_all(&quota, &Account::Visitor(n.to_string().into())));
+        let held: Vec<_> = visitors.collect();
+        assert_eq!((held[0].len(), held[1].len()), (16, 8));
+        assert_eq!(held.iter().map(Vec::len).sum::<usize>(), 32);
+        assert_eq!(take_all(&quota, &Account::Principal("a".into())).len(), 16);
+    }
+}

@@ -1,0 +1,13 @@
+//! JSON-RPC: what comes in from a transport, and what goes back.
+
+mod error;
+mod incoming;
+mod message;
+mod reply;
+mod result;
+
+pub(crate) use error::RpcError;
+pub use incoming::{Incoming, Mirror, Mirrored};
+pub(crate) use message::{Frame, Message, Params, RequestId, frame};
+pub use reply::{Body, Reply};
+pub(crate) use result::{ResultWriter, to_json};

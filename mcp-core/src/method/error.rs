@@ -1,0 +1,159 @@
+//! How a method fails, and how much of that a client is told.
+
+use std::error::Error;
+use std::fmt;
+use std::time::Duration;
+
+use super::Method;
+use crate::arguments::Fault;
+use crate::random;
+use crate::server::Settings;
+
+/// A method's failure.
+///
+/// [`ToolError::new`] holds a message for the model. Any other error converts with `?`, and is masked: the
+/// model gets a reference, and the error goes to the log under it.
+///
+/// ```
+/// use mcp_core::ToolError;
+///
+/// fn read_note(name: &str) -> Result<String, ToolError> {
+///     if name.is_empty() {
+///         return Err(ToolError::new("Give the note's name.")); // the model reads this
+///     }
+///     Ok(std::fs::read_to_string("notes.txt")?) // but not this
+/// }
+/// ```
+pub struct ToolError(Box<Cause>);
+
+#[derive(Debug)]
+pub(crate) enum Cause {
+    Declared(String),
+    Arguments(Fault),
+    /// The method's own error, which is masked unless the host exposes it.
+    Undeclared(Box<dyn Error + Send + Sync>),
+    /// A panic or a mistake in wiring, which is always masked.
+    Internal(String),
+    /// The method succeeded, but its result is past a limit. The text says what to do.
+    Oversized(String),
+    /// The method succeeded, but its result could not be serialized. The text is for the log.
+    Unserializable(String),
+    TimedOut(Duration),
+}
+
+impl ToolError {
+    /// A failure that the model is told about. Say what went wrong, and what it could try instead.
+    pub fn new(message: impl Into<String>) -> Self {
+        Cause::Declared(message.into()).into_error()
+    }
+
+    pub(crate) fn arguments(fault: Fault) -> Self {
+        Cause::Arguments(fault).into_error()
+    }
+
+    pub(crate) fn internal(message: String) -> Self {
+        Cause::Internal(message).into_error()
+    }
+
+    pub(crate) fn oversized(advice: String) -> Self {
+        Cause::Oversized(advice).into_error()
+    }
+
+    pub(crate) fn unserializable(message: String) -> Self {
+        Cause::Unserializable(message).into_error()
+    }
+}
+
+impl Cause {
+    #[cold]
+    fn into_error(self) -> ToolError {
+        ToolError(Box::new(self))
+    }
+}
+
+impl<E: Into<Box<dyn Error + Send + Sync>>> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Cause::Undeclared(error.into()).into_error()
+    }
+}
+
+impl fmt::Debug for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// All that is known of the failure, for the host's own use. A client may be told less.
+impl fmt::Display for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Declared(text) | Self::Internal(text) | Self::Oversized(text) => f.write_str(text),
+            Self::Arguments(fault) => write!(f, "{fault}"),
+            Self::Undeclared(error) => {
+                write!(f, "{error}")?;
+                std::iter::successors(error.source(), |&cause| cause.source())
+                    .try_for_each(|c| write!(f, ": {c}"))
+            }
+            Self::Unserializable(text) => write!(f, "the result cannot be serialized: {text}"),
+            Self::TimedOut(timeout) => write!(f, "The call timed out after {timeout:?}."),
+        }
+    }
+}
+
+/// Gives the model's text for errors of a type that has opted in.
+pub(crate) type Exposer = Box<dyn Fn(&(dyn Error + 'static)) -> Option<String> + Send + Sync>;
+
+/// A failure as a client may know it.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The arguments were refused, and the method did not run.
+    Refused(String),
+    Failed(String),
+    /// The client no longer wants a reply.
+    Cancelled,
+}
+
+impl Method {
+    pub(super) fn disclose(&self, error: ToolError, settings: &Settings) -> Failure {
+        if let Cause::Undeclared(error) = &*error.0 {
+            let opted_in = settings.exposers.iter().find_map(|expose| expose(&**error));
+            if let Some(message) = opted_in.or_else(|| self.expose_errors.then(|| error.to_string())) {
+                return Failure::Failed(message);
+            }
+        }
+        self.describe(*error.0)
+    }
+
+    /// A blind retry of a write makes two, so the text says when one has happened.
+    pub(super) fn describe(&self, cause: Cause) -> Failure {
+        let text = match &cause {
+            Cause::Arguments(_) => return Failure::Refused(cause.to_string()),
+            Cause::Declared(_) | Cause::Oversized(_) | Cause::TimedOut(_) => cause.to_string(),
+            Cause::Undeclared(_) | Cause::Internal(_) | Cause::Unserializable(_) => {
+                let reference = format!("{:032x}", random::bits());
+                tracing::error!(
+                    name = self.name,
+                    reference,
+                    error = cause.to_string(),
+                    "an MCP method failed"
+                );
+                format!("An internal error occurred. Its reference in the server's log is {reference}.")
+            }
+        };
+        Failure::Failed(match cause {
+            Cause::Oversized(_) | Cause::Unserializable(_) if self.write => {
+                format!("The write ran, so do not repeat it, but its result cannot be sent. {text}")
+            }
+            Cause::TimedOut(_) if self.write => {
+                format!("{text} The write may still finish, so check for its effect before you repeat it.")
+            }
+            _ => text,
+        })
+    }
+}

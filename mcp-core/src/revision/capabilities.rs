@@ -1,0 +1,27 @@
+//! What a client says that it can do.
+
+use crate::json::Json;
+
+/// The capabilities that the server ever relies on, small enough to travel in a session id.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Capabilities(pub(super) u8);
+
+impl Capabilities {
+    pub(crate) const FORMS: Self = Self(1);
+    pub(crate) const URLS: Self = Self(2);
+    pub(crate) const SAMPLING: Self = Self(4);
+    pub(crate) const ROOTS: Self = Self(8);
+
+    pub(crate) fn read(declared: &Json<'_>) -> Self {
+        let elicitation = declared.get("elicitation");
+        let mode = |mode| elicitation.is_some_and(|modes| modes.get(mode).is_some());
+        let found = [
+            // Forms were the only mode before modes had names.
+            (Self::FORMS, mode("form") || (elicitation.is_some() && !mode("url"))),
+            (Self::URLS, mode("url")),
+            (Self::SAMPLING, declared.get("sampling").is_some()),
+            (Self::ROOTS, declared.get("roots").is_some()),
+        ];
+        Self(found.iter().filter(|(_, found)| *found).map(|(capability, _)| capability.0).sum())
+    }
+}

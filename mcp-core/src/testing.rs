@@ -1,0 +1,185 @@
+//! A client for a host's own tests. It runs in process, but through the real wire format.
+//!
+//! ```
+//! use mcp_core::testing::TestClient;
+//! use mcp_core::{CallerContext, Server, mcp_provider};
+//! use serde_json::json;
+//!
+//! struct Site;
+//!
+//! #[mcp_provider]
+//! impl Site {
+//!     #[mcp_tool(required_role = "admin")]
+//!     fn page_count(&self) -> u32 {
+//!         12
+//!     }
+//! }
+//!
+//! # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = Server::builder("my-site", "1.0.0").provider(Site).build()?;
+//! assert!(TestClient::new(&server).tools().await?.is_empty());
+//!
+//! let admin = TestClient::new(&server).caller(CallerContext::authenticated("root").with_roles(["admin"]));
+//! assert_eq!(admin.call("page_count", json!({})).await?.json(), json!({ "result": 12 }));
+//! # Ok(()) }
+//! ```
+
+use http::Extensions;
+use serde_json::{Value, json};
+
+use crate::envelope::Incoming;
+use crate::{CallerContext, Revision, Server};
+
+/// Sends requests to a [`Server`] as one caller, under one revision.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct TestClient {
+    server: Server,
+    caller: CallerContext,
+    revision: Revision,
+    extensions: Extensions,
+}
+
+/// Why a request had no result. A tool's own failure is a result: see [`ToolResult::is_error`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum TestError {
+    /// The server sent a JSON-RPC error.
+    #[error("{message} ({code})")]
+    #[non_exhaustive]
+    Rpc {
+        /// The error's number.
+        code: i64,
+        /// The error's text.
+        message: String,
+        /// The error's `data`, or null.
+        data: Value,
+    },
+    /// A real client would reject the reply, for instance because it breaks the tool's output schema.
+    #[error("{0}")]
+    Rejected(String),
+}
+
+impl TestClient {
+    /// An anonymous client of the newest revision.
+    pub fn new(server: &Server) -> Self {
+        let (caller, revision) = (CallerContext::anonymous(), Revision::ALL[0]);
+        Self { server: server.clone(), caller, revision, extensions: Extensions::new() }
+    }
+
+    /// Calls as this caller.
+    pub fn caller(self, caller: CallerContext) -> Self {
+        Self { caller, ..self }
+    }
+
+    /// Speaks this revision.
+    pub fn revision(self, revision: Revision) -> Self {
+        Self { revision, ..self }
+    }
+
+    /// Sends a value for `#[mcp_param(inject)]` with each request, as the host's middleware would.
+    pub fn extension(mut self, value: impl Clone + Send + Sync + 'static) -> Self {
+        self.extensions.insert(value);
+        self
+    }
+
+    /// Sends any request, and returns its `result`.
+    ///
+    /// # Errors
+    ///
+    /// If the server answers with a JSON-RPC error.
+    pub async fn request(&self, method: &str, mut params: Value) -> Result<Value, TestError> {
+        if !self.revision.has_handshake() {
+            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!(self.revision);
+            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
+        }
+        let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
+        let mut incoming = Incoming::new(message.as_bytes(), self.caller.clone());
+        incoming.revision = Some(self.revision.as_str());
+        incoming.extensions = self.extensions.clone();
+        let reply = self.server.handle_incoming(incoming).await;
+        let mut reply: Value = serde_json::from_str(reply.json().unwrap_or_default())
+            .map_err(|error| TestError::Rejected(format!("the reply is not JSON: {error}")))?;
+        match reply["error"]["code"].as_i64() {
+            None => Ok(reply["result"].take()),
+            Some(code) => Err(TestError::Rpc {
+                code,
+                message: reply["error"]["message"].as_str().unwrap_or_default().to_owned(),
+                data: reply["error"]["data"].take(),
+            }),
+        }
+    }
+
+    /// The definitions of the tools that this caller sees.
+    ///
+    /// # Errors
+    ///
+    /// If the server refuses the request.
+    pub async fn tools(&self) -> Result<Vec<Value>, TestError> {
+        match self.request("tools/list", json!({})).await {
+            Ok(result) => Ok(result["tools"].as_array().cloned().unwrap_or_default()),
+            Err(TestError::Rpc { code: -32601, .. }) => Ok(Vec::new()),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Calls a tool, and checks its result against its output schema as a real client does.
+    ///
+    /// # Errors
+    ///
+    /// If the tool is unknown to this caller, or its result breaks its schema.
+    pub async fn call(&self, tool: &str, arguments: Value) -> Result<ToolResult, TestError> {
+        let result =
+            ToolResult(self.request("tools/call", json!({ "name": tool, "arguments": arguments })).await?);
+        let tools = self.tools().await?;
+        let schema =
+            tools.iter().find(|listed| listed["name"] == tool).and_then(|tool| tool.get("outputSchema"));
+        if let Some(schema) = schema.filter(|_| !result.is_error()) {
+            let rejected = |error: jsonschema::ValidationError<'_>| {
+                TestError::Rejected(format!(
+                    "`{tool}` breaks its output schema at `{}`: {error}",
+                    error.instance_path()
+                ))
+            };
+            let validator = jsonschema::validator_for(schema).map_err(rejected)?;
+            validator.validate(&result.0["structuredContent"]).map_err(rejected)?;
+        }
+        Ok(result)
+    }
+}
+
+/// What a tool call gave.
+#[derive(Clone, Debug)]
+pub struct ToolResult(Value);
+
+impl ToolResult {
+    /// Whether the tool failed, or its arguments were refused.
+    pub fn is_error(&self) -> bool {
+        self.0["isError"] == true
+    }
+
+    /// The text that the model reads: all text blocks, a line each.
+    pub fn text(&self) -> String {
+        let blocks = self.0["content"].as_array().into_iter().flatten();
+        blocks.filter_map(|block| block["text"].as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The value that the tool returned, under `result` if it is not an object.
+    ///
+    /// # Panics
+    ///
+    /// If the call failed or gave no JSON, showing the text that it gave.
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        let text = self.text();
+        match serde_json::from_str(&text) {
+            Ok(value) if !self.is_error() => value,
+            _ => panic!("the tool gave no JSON, but: {text}"),
+        }
+    }
+
+    /// The whole `result`, as it was on the wire.
+    pub fn raw(&self) -> &Value {
+        &self.0
+    }
+}

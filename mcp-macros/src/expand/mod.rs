@@ -1,0 +1,129 @@
+//! Step three: emits the code that registers each method.
+
+mod param;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, ItemImpl, ReceiverKind, Type, parse_quote};
+
+use crate::attribute::{Key, Keys};
+use crate::parse::{Method, Provider};
+
+/// A variable that the user's expressions cannot see or shadow.
+fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+pub(crate) fn provider(provider: &Provider, block: &ItemImpl) -> TokenStream {
+    let value = |name| provider.keys.get(name).map(|key| &key.value);
+    let core = value("crate").map_or_else(|| quote!(::mcp_core), path);
+    let registry = local("registry");
+    let methods = provider.methods.iter().map(|each| method(each, &provider.keys));
+    let parts = match value("include") {
+        Some(Expr::Array(list)) => list.elems.iter().collect(),
+        other => Vec::from_iter(other),
+    };
+    let parts = parts.into_iter().map(path);
+    let signature = quote!((self: #core::__private::Arc<Self>, #registry: &mut #core::__private::Registry));
+    let body = quote!({
+        #[allow(unused_imports)]
+        use #core::__private::{self as __mcp, probe::*};
+        #(#methods)*
+        #(Self::#parts(__mcp::Arc::clone(&self), #registry);)*
+    });
+
+    let mut generics = block.generics.clone();
+    let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static);
+    if !generics.params.is_empty() {
+        generics.make_where_clause().predicates.push(bound);
+    }
+    let ((parameters, _, bounds), ty) = (generics.split_for_impl(), &block.self_ty);
+    let quiet =
+        quote!(#[allow(deprecated, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]);
+    match value("part").map(path) {
+        // A part that nothing includes is dead code, which the compiler points out.
+        Some(part) => quote!(#quiet impl #parameters #ty #bounds { pub(crate) fn #part #signature #body }),
+        None => quote! {
+            #[automatically_derived] #quiet
+            impl #parameters #core::Provider for #ty #bounds { fn register #signature #body }
+        },
+    }
+}
+
+/// A path, which may be in quotes as serde has it.
+fn path(value: &Expr) -> TokenStream {
+    let quoted = syn::parse2::<syn::LitStr>(value.to_token_stream()).and_then(|text| text.parse());
+    quoted.unwrap_or_else(|_| value.to_token_stream())
+}
+
+/// Each key is the method of the same name on a builder in `mcp-core`.
+fn setter(Key { name, value }: &Key) -> TokenStream {
+    quote!(.#name(#value))
+}
+
+fn doc_setter(docs: &[Expr]) -> Option<TokenStream> {
+    (!docs.is_empty()).then(|| quote!(.doc(::core::concat!(#(#docs, "\n"),*))))
+}
+
+fn method(method: &Method, block: &Keys) -> TokenStream {
+    let (registry, spec) = (local("registry"), local("spec"));
+    let kind = Ident::new(method.grammar.attribute.trim_start_matches("mcp_"), Span::call_site());
+    let name = method.signature.ident.unraw().to_string();
+    let (cfgs, body, doc) = (&method.cfgs, body(method), doc_setter(&method.docs));
+    let inherited =
+        block.0.iter().filter(|key| !["crate", "part", "include"].iter().any(|own| key.name == own));
+    let setters = inherited.chain(&method.keys.0).map(setter);
+    let interactive = method.params.iter().any(|param| param.is_a("CallContext"));
+    let params = method.params.iter().map(|param| param::declare(param, &spec));
+    let returns = &method.returns;
+    let schema = can_be_named(returns.to_token_stream())
+        .then(|| quote!(.returns((&&&(&&&Probe::<#returns>::NEW).success()).output_schema())));
+    quote!(#(#cfgs)* {
+        let #spec = #registry.#kind(#name, #body) #doc #(#setters)* .interactive(#interactive) #schema;
+        #(#params)*
+        let _ = #spec;
+    })
+}
+
+fn can_be_named(ty: TokenStream) -> bool {
+    let is_never = ty.to_string() == "!";
+    !is_never
+        && ty.into_iter().all(|token| match token {
+            TokenTree::Ident(ident) => ident != "impl",
+            TokenTree::Group(group) => can_be_named(group.stream()),
+            _ => true,
+        })
+}
+
+fn body(method: &Method) -> TokenStream {
+    let (this, call) = (local("this"), local("call"));
+    let signature = &method.signature;
+    let (reads, passes): (Vec<_>, Vec<_>) =
+        method.params.iter().enumerate().map(|(index, param)| param::read(param, index, &call)).unzip();
+    let receiver = signature.receiver().map(|receiver| match &receiver.kind {
+        ReceiverKind::Typed(_, ty) if !matches!(**ty, Type::Reference(_)) => {
+            quote!(__mcp::Arc::clone(#this),)
+        }
+        _ => quote!(#this,),
+    });
+    let (ident, wait) = (&signature.ident, signature.asyncness.map(|_| quote!(.await)));
+    let (returned, error) = (local("returned"), local("error"));
+    // An unfit return type is reported on this variable, so it stands where the type does.
+    let value = Ident::new("__value", method.returns.span());
+    let steps = quote!({
+        let _ = (#this, #call);
+        #(#reads)*
+        let #returned = Self::#ident(#receiver #(#passes),*) #wait;
+        match (&&&Probe::of(&#returned)).split(#returned) {
+            ::core::result::Result::Ok(#value) => (&&&Probe::of(&#value)).render(#value, #call),
+            ::core::result::Result::Err(#error) => (&&&&Probe::of(&#error)).fail(#error),
+        }
+    });
+    if signature.asyncness.is_none() {
+        return quote!(__mcp::Body::sync(&self, |#this, #call| #steps));
+    }
+    let future = quote_spanned!(ident.span()=> __mcp::must_be_send(async move #steps));
+    quote!(__mcp::Body::future(&self, |#this, #call| #future))
+}
