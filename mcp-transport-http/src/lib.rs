@@ -1,1 +1,37 @@
-//! Streamable HTTP for Inlay.
+//! Serves an Inlay [`Server`](mcp_core::Server) over Streamable HTTP, as a tower service.
+//!
+//! ```
+//! use axum::Router;
+//! use mcp_core::{CallerContext, Server};
+//! use mcp_transport_http::McpHttp;
+//!
+//! /// What the host's own middleware puts in the request's extensions.
+//! #[derive(Clone)]
+//! struct User {
+//!     id: String,
+//!     roles: Vec<String>,
+//! }
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = Server::builder("my-site", "1.0.0").build()?;
+//! let mcp = McpHttp::builder(server)
+//!     .caller_from(|request| match request.extensions.get::<User>() {
+//!         Some(user) => CallerContext::authenticated(&user.id).with_roles(&user.roles),
+//!         None => CallerContext::anonymous(),
+//!     })
+//!     .build()?;
+//! let app: Router = Router::new().nest_service("/mcp", mcp);
+//! # Ok(()) }
+//! ```
+
+mod builder;
+mod media;
+mod mirror;
+mod origin;
+mod request;
+mod response;
+mod service;
+
+pub use builder::{ConfigError, McpHttpBuilder};
+pub use response::McpBody;
+pub use service::McpHttp;

@@ -1,0 +1,95 @@
+//! Configures and builds an [`McpHttp`].
+
+use std::fmt;
+use std::sync::Arc;
+
+use http::request::Parts;
+use mcp_core::{CallerContext, Server};
+
+use crate::origin::{Origin, OriginPolicy};
+use crate::service::{CallerFrom, Endpoint, McpHttp};
+
+/// Configures an [`McpHttp`]. Start with [`McpHttp::builder`].
+#[must_use]
+pub struct McpHttpBuilder {
+    server: Server,
+    caller_from: Option<CallerFrom>,
+    listed_origins: Vec<String>,
+    origins: OriginPolicy,
+}
+
+/// Why an endpoint could not be built.
+#[derive(thiserror::Error)]
+#[error("the MCP endpoint cannot be built: {0}")]
+pub struct ConfigError(pub(crate) String);
+
+impl McpHttpBuilder {
+    pub(crate) fn new(server: Server) -> Self {
+        Self { server, caller_from: None, listed_origins: Vec::new(), origins: OriginPolicy::default() }
+    }
+
+    /// Tells who is calling, from what the host's own middleware has established. Without it, every caller
+    /// is anonymous.
+    pub fn caller_from(mut self, identify: impl Fn(&Parts) -> CallerContext + Send + Sync + 'static) -> Self {
+        self.caller_from = Some(Box::new(identify));
+        self
+    }
+
+    /// Serves pages of these origins, such as `https://app.example.com`, and answers their CORS preflights.
+    ///
+    /// Requests without an `Origin`, from a loopback one, or from that of the server's public URL are served
+    /// anyway. All others get 403, which stops DNS rebinding.
+    pub fn allow_origins(mut self, origins: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.listed_origins.extend(origins.into_iter().map(Into::into));
+        self
+    }
+
+    /// Serves pages of every origin. Use it only where anyone on the internet may call the endpoint.
+    pub fn allow_any_origin(mut self) -> Self {
+        self.origins.any = true;
+        self
+    }
+
+    /// Whether to serve pages on `localhost`, such as a developer's inspector. The default is yes.
+    pub fn allow_loopback_origins(mut self, allow: bool) -> Self {
+        self.origins.loopback = allow;
+        self
+    }
+
+    /// Lets pages of the origins in [`allow_origins`](Self::allow_origins), and no others, send cookies.
+    pub fn allow_credentials(mut self) -> Self {
+        self.origins.credentials = true;
+        self
+    }
+
+    /// Builds the service.
+    ///
+    /// # Errors
+    ///
+    /// If an allowed origin is not a scheme, a host and perhaps a port.
+    pub fn build(self) -> Result<McpHttp, ConfigError> {
+        let Self { server, caller_from, listed_origins, mut origins } = self;
+        origins.own = server.public_url().and_then(Origin::of_url);
+        for text in listed_origins {
+            let advice =
+                if text == "*" { "use `allow_any_origin`" } else { "write it like https://app.example.com" };
+            let origin =
+                Origin::parse(&text).ok_or_else(|| ConfigError(format!("{text:?} is no origin: {advice}")));
+            origins.listed.push(origin?);
+        }
+        Ok(McpHttp(Arc::new(Endpoint { server, caller_from, origins })))
+    }
+}
+
+impl fmt::Debug for McpHttpBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("McpHttpBuilder").field("server", &self.server).finish_non_exhaustive()
+    }
+}
+
+/// As `Display`, since `main` prints a returned error with `Debug`.
+impl fmt::Debug for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
