@@ -44,6 +44,7 @@ mod method;
 mod output;
 
 mod caller;
+mod confine;
 mod json;
 mod lock;
 mod random;
@@ -61,8 +62,11 @@ pub use schemars;
 
 pub use crate::budget::Limits;
 pub use crate::caller::CallerContext;
+pub use crate::confine::{ContentRoot, DiskRoot};
 pub use crate::method::{CallContext, Provider, ToolError};
-pub use crate::output::Content;
+#[cfg(feature = "html")]
+pub use crate::output::LinkResolver;
+pub use crate::output::{Asset, Content, Image, Mapped, Mapper, Mixin, Recipient, RichText};
 pub use crate::revision::Revision;
 pub use crate::server::{BuildError, Server, ServerBuilder};
 

@@ -17,5 +17,5 @@ mod union;
 pub(crate) use deserialize::{deserialize_flattened, deserialize_named};
 pub(crate) use fault::Fault;
 pub use param::Param;
-pub(crate) use portable::{SchemaFn, generator, is_numeric_format, visit_schemas};
+pub(crate) use portable::{SchemaFn, is_numeric_format, merge, visit_schemas};
 pub(crate) use signature::Signature;

@@ -143,7 +143,7 @@ fn unwrap_only_branch(schema: &mut Object) {
 }
 
 /// Adds `other` to `schema`, so that a value must fit both.
-pub(super) fn merge(schema: &mut Object, other: Object) {
+pub(crate) fn merge(schema: &mut Object, other: Object) {
     for (keyword, value) in other {
         match (keyword.as_str(), schema.get_mut(&keyword), value) {
             (_, None, value) => drop(schema.insert(keyword, value)),

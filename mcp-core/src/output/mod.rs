@@ -1,15 +1,28 @@
 //! From what a method returns to what a client gets.
 
 mod content;
+mod inline;
+mod mapper;
+mod media;
 #[doc(hidden)]
 pub mod probe;
+mod recipient;
 mod render;
 mod schema;
+mod shape;
+mod shaping;
 mod writer;
 
 pub use content::Content;
 pub(crate) use content::write_text_block;
+pub use mapper::{Mapped, Mapper};
+#[cfg(feature = "html")]
+pub use media::LinkResolver;
+pub use media::{Asset, Image, RichText};
+pub use recipient::Recipient;
 pub(crate) use schema::OutputSchema;
+pub use shape::Mixin;
+pub(crate) use shaping::Shaping;
 pub(crate) use writer::write_str;
 
 /// What a method returned, free of its type and its borrows.

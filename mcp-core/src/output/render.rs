@@ -2,32 +2,52 @@
 
 use serde::Serialize;
 
+use super::shape::{Shaper, Source};
 use super::writer::{self, Bounds, WriteError};
-use super::{Content, Output};
+use super::{Content, Mapped, Output, Recipient};
 use crate::method::Call;
 use crate::{Limits, ToolError};
 
 pub(super) fn json<T: Serialize + ?Sized>(value: &T, call: &Call<'_>) -> Result<Output, ToolError> {
-    let limits = &call.sender.server.0.settings.limits;
-    let mut out = Vec::with_capacity(1024);
-    let written = writer::write(&mut out, value, Bounds { depth: limits.depth, bytes: limits.result_bytes });
-    finish(written, out, limits)
+    shaped(&value, call)
 }
 
 /// The part of [`json`] that need not be compiled for each type.
-fn finish(written: Result<(), WriteError>, out: Vec<u8>, limits: &Limits) -> Result<Output, ToolError> {
-    match written {
-        Ok(()) => {
-            String::from_utf8(out).map(Output::Json).map_err(|e| ToolError::unserializable(e.to_string()))
+fn shaped(value: &dyn Source, call: &Call<'_>) -> Result<Output, ToolError> {
+    let settings = &call.sender.server.0.settings;
+    let (limits, shaping) = (&settings.limits, &settings.shaping);
+    let bounds = Bounds { depth: limits.depth, bytes: limits.result_bytes };
+    let recipient = Recipient { caller: &call.sender.caller, extensions: &call.sender.extensions };
+
+    let mut out = Vec::with_capacity(1024);
+    Shaper::write(&mut out, value, bounds, shaping, recipient).map_err(|error| explain(error, limits))?;
+    if let Some(mapper) = &shaping.mapper {
+        let value = serde_json::from_slice(&out).map_err(unserializable)?;
+        out.clear();
+        match mapper.map(value, recipient).map_err(unserializable)? {
+            Mapped::Json(value) => {
+                writer::write(&mut out, &value, bounds).map_err(|error| explain(error, limits))?
+            }
+            Mapped::Text(text) => return plain(Output::Text(text), call),
         }
-        Err(WriteError::TooLarge) => Err(too_large(limits)),
-        Err(WriteError::TooDeep) => Err(ToolError::oversized(format!(
+    }
+    String::from_utf8(out).map(Output::Json).map_err(unserializable)
+}
+
+fn explain(error: WriteError, limits: &Limits) -> ToolError {
+    match error {
+        WriteError::TooLarge => too_large(limits),
+        WriteError::TooDeep => ToolError::oversized(format!(
             "The result is nested deeper than the limit of {} levels, and may contain a cycle. \
              Ask for a smaller part of it.",
             limits.depth
-        ))),
-        Err(WriteError::Failed(message)) => Err(ToolError::unserializable(message)),
+        )),
+        WriteError::Failed(message) => ToolError::unserializable(message),
     }
+}
+
+fn unserializable(error: impl ToString) -> ToolError {
+    ToolError::unserializable(error.to_string())
 }
 
 /// Text and content go out as they are, within the same limit as JSON.

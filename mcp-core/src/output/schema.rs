@@ -1,9 +1,9 @@
 //! The `outputSchema` of a tool.
 
-use schemars::generate::Contract;
 use serde_json::{Map, Value, json};
 
-use crate::arguments::{SchemaFn, generator, is_numeric_format, visit_schemas};
+use super::inline::is_untyped;
+use crate::arguments::{SchemaFn, is_numeric_format, visit_schemas};
 use crate::server::Settings;
 
 pub(crate) struct OutputSchema {
@@ -14,21 +14,23 @@ pub(crate) struct OutputSchema {
 
 impl OutputSchema {
     /// `None` for a type that could be anything, such as `Value`.
-    pub(crate) fn new(derive: SchemaFn, _settings: &Settings) -> Result<Option<Self>, String> {
-        let mut generator = generator(Contract::Serialize);
-        let mut schema = derive(&mut generator).to_value();
-        if ["type", "anyOf", "oneOf", "allOf", "enum", "const", "$ref"]
-            .iter()
-            .all(|k| schema.get(k).is_none())
-        {
-            return Ok(None);
-        }
+    ///
+    /// # Errors
+    ///
+    /// If a mixin could not be upheld in such a result.
+    pub(crate) fn new(derive: SchemaFn, settings: &Settings) -> Result<Option<Self>, String> {
+        let shaping = &settings.shaping;
+        let (schema, definitions) = shaping.rules.schema(derive, &shaping.media)?;
+        let schema = match &shaping.mapper {
+            Some(mapper) => mapper.schema(schema),
+            None => Some(schema),
+        };
+        let Some(mut schema) = schema.filter(|schema| !is_untyped(schema)) else { return Ok(None) };
         let wraps = !is_object(&schema);
         if wraps {
             schema = json!({ "properties": { "result": schema }, "required": ["result"] });
         }
         schema["type"] = "object".into();
-        let definitions = generator.take_definitions(false);
         if !definitions.is_empty() {
             schema["$defs"] = definitions.into();
         }

@@ -10,6 +10,7 @@ use super::{Server, Shared};
 use crate::budget::Quota;
 use crate::gate::Catalog;
 use crate::method::{Exposer, Kind, Registry, Tool};
+use crate::output::Shaping;
 use crate::{Limits, Provider, Revision};
 
 /// Keys that known clients add to the arguments of every tool.
@@ -27,6 +28,7 @@ pub(crate) struct Settings {
     pub(crate) limits: Limits,
     pub(crate) ignored_arguments: Vec<String>,
     pub(crate) exposers: Vec<Exposer>,
+    pub(crate) shaping: Shaping,
 }
 
 /// Configures a [`Server`]. Start with [`Server::builder`].
@@ -55,6 +57,7 @@ impl ServerBuilder {
             limits: Limits::default(),
             ignored_arguments: CLIENT_KEYS.map(str::to_owned).into(),
             exposers: Vec::new(),
+            shaping: Shaping::default(),
         };
         Self { settings, registry: Registry::default() }
     }
@@ -126,8 +129,9 @@ impl ServerBuilder {
     /// If a name is repeated or is one that clients reject, a schema cannot be enforced, a default breaks its
     /// own constraints, or a setting is invalid.
     pub fn build(self) -> Result<Server, BuildError> {
-        let Self { settings, registry } = self;
+        let Self { mut settings, registry } = self;
         let mut problems = settings.problems();
+        problems.extend(settings.shaping.prepare(settings.public_url.as_deref()));
         let mut catalog = Catalog::default();
         for (kind, spec) in registry.specs {
             let name = spec.name.clone();

@@ -7,36 +7,25 @@ use serde::ser::{
 
 use super::key::Key;
 use super::serializer::Writer;
-use super::string::write_str;
 use super::{Step, Stop};
 
-pub(super) struct Compound<'w, 'o> {
+pub(crate) struct Compound<'w, 'o> {
     writer: &'w mut Writer<'o>,
-    empty: bool,
 }
 
 impl<'w, 'o> Compound<'w, 'o> {
     #[inline]
     pub(super) fn new(writer: &'w mut Writer<'o>) -> Self {
-        Self { writer, empty: true }
+        Self { writer }
     }
 
-    /// Every member passes through here, so this check ends an endless iterator.
     #[inline]
     fn next(&mut self) -> Step {
-        if !std::mem::take(&mut self.empty) {
-            self.writer.out.push(b',');
-        }
-        self.writer.room_for(0)
+        self.writer.next()
     }
 
     fn field(&mut self, name: &str) -> Step {
-        if !self.writer.verbatim {
-            self.next()?;
-            write_str(self.writer.out, name);
-            self.writer.out.push(b':');
-        }
-        Ok(())
+        if self.writer.verbatim { Ok(()) } else { self.writer.field(name) }
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use serde::ser::{Error as _, Impossible, Serialize, Serializer};
 use super::serializer::Writer;
 use super::{Step, Stop};
 
-pub(super) struct Key<'w, 'o>(pub(super) &'w mut Writer<'o>);
+pub(crate) struct Key<'w, 'o>(pub(crate) &'w mut Writer<'o>);
 
 impl Key<'_, '_> {
     fn quoted(self, scalar: impl Serialize) -> Step {

@@ -14,13 +14,12 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-use self::serializer::Writer;
+pub(crate) use self::key::Key;
+pub(crate) use self::serializer::{Writer, refuse_err};
 pub(crate) use self::string::write_str;
 
 /// The struct name under which serde_json passes a `RawValue` to a serializer.
 pub(crate) const RAW_VALUE: &str = "$serde_json::private::RawValue";
-/// The struct name under which serde_json passes a number when `arbitrary_precision` is on.
-pub(crate) const RAW_NUMBER: &str = "$serde_json::private::Number";
 
 /// How deep and how long one value's JSON may be. A value exactly at a bound is within it.
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +54,9 @@ pub(crate) fn write<T: Serialize + ?Sized>(
 /// A boxed [`WriteError`], so that every step's result fits in a register.
 #[derive(Debug, thiserror::Error)]
 #[error(transparent)]
-struct Stop(Box<WriteError>);
+pub(crate) struct Stop(Box<WriteError>);
 
-type Step<T = ()> = Result<T, Stop>;
+pub(crate) type Step<T = ()> = Result<T, Stop>;
 
 impl From<WriteError> for Stop {
     #[cold]

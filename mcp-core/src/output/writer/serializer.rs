@@ -6,24 +6,25 @@ use serde::ser::{Error as _, Serialize, Serializer};
 
 use super::compound::Compound;
 use super::string::{PIECE, extend_str, pieces, write_str};
-use super::{Bounds, RAW_NUMBER, RAW_VALUE, Step, Stop, WriteError};
+use super::{Bounds, RAW_VALUE, Step, Stop, WriteError};
+use crate::json::NUMBER_TOKEN;
 
 /// Newtypes and `Some` open no bracket, yet a cycle can run through them alone. They have an allowance
 /// of their own: this many for each level of depth.
 const WRAPPERS_PER_LEVEL: usize = 8;
 
-pub(super) struct Writer<'o> {
-    pub(super) out: &'o mut Vec<u8>,
+pub(crate) struct Writer<'o> {
+    pub(crate) out: &'o mut Vec<u8>,
     start: usize,
     end: usize,
     levels_left: usize,
     wrappers_left: usize,
     /// The next string is JSON text, from a `RawValue` or a number of arbitrary precision.
-    pub(super) verbatim: bool,
+    pub(crate) verbatim: bool,
 }
 
 impl<'o> Writer<'o> {
-    pub(super) fn new(out: &'o mut Vec<u8>, bounds: Bounds) -> Self {
+    pub(crate) fn new(out: &'o mut Vec<u8>, bounds: Bounds) -> Self {
         Self {
             start: out.len(),
             end: out.len().saturating_add(bounds.bytes),
@@ -34,7 +35,7 @@ impl<'o> Writer<'o> {
         }
     }
 
-    pub(super) fn finish(self, outcome: Step) -> Result<(), WriteError> {
+    pub(crate) fn finish(self, outcome: Step) -> Result<(), WriteError> {
         outcome.and_then(|()| self.room_for(0)).map_err(|stop| {
             self.out.truncate(self.start);
             *stop.0
@@ -42,42 +43,69 @@ impl<'o> Writer<'o> {
     }
 
     #[inline]
-    pub(super) fn room_for(&self, bytes: usize) -> Step {
+    pub(crate) fn room_for(&self, bytes: usize) -> Step {
         if self.out.len() + bytes > self.end { Err(WriteError::TooLarge.into()) } else { Ok(()) }
     }
 
     #[inline]
-    fn put(&mut self, text: &str) -> Step {
+    pub(crate) fn put(&mut self, text: &str) -> Step {
         self.out.extend_from_slice(text.as_bytes());
         Ok(())
     }
 
     #[inline]
-    fn open(&mut self, bracket: u8) -> Step {
+    pub(crate) fn open(&mut self, bracket: u8) -> Step {
         spend(&mut self.levels_left)?;
         self.out.push(bracket);
         Ok(())
     }
 
     /// Writes `{"variant":`.
-    fn open_variant(&mut self, variant: &str) -> Step {
+    pub(crate) fn open_variant(&mut self, variant: &str) -> Step {
         self.open(b'{')?;
-        write_str(self.out, variant);
-        self.put(":")
+        self.field(variant)
     }
 
     #[inline]
-    pub(super) fn close(&mut self, bracket: u8) {
+    pub(crate) fn close(&mut self, bracket: u8) {
         self.levels_left += 1;
         self.out.push(bracket);
     }
 
     /// Writes what a newtype or `Some` holds.
     pub(super) fn unwrap(&mut self, write: impl FnOnce(&mut Self) -> Step) -> Step {
-        spend(&mut self.wrappers_left)?;
+        self.enter_wrapper()?;
         write(self)?;
-        self.wrappers_left += 1;
+        self.leave_wrapper();
         Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn enter_wrapper(&mut self) -> Step {
+        spend(&mut self.wrappers_left)
+    }
+
+    #[inline]
+    pub(crate) fn leave_wrapper(&mut self) {
+        self.wrappers_left += 1;
+    }
+
+    /// Starts a member of an array or object. Every member passes through here, so this check ends an
+    /// endless iterator.
+    #[inline]
+    pub(crate) fn next(&mut self) -> Step {
+        if !matches!(self.out.last(), Some(b'[' | b'{')) {
+            self.out.push(b',');
+        }
+        self.room_for(0)
+    }
+
+    /// Starts a member of an object, up to its colon.
+    #[inline]
+    pub(crate) fn field(&mut self, name: &str) -> Step {
+        self.next()?;
+        write_str(self.out, name);
+        self.put(":")
     }
 
     /// Adds `text` to the string just written, and stops within one piece of the size bound.
@@ -280,7 +308,7 @@ impl<'w, 'o> Serializer for &'w mut Writer<'o> {
 
     #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Step<Compound<'w, 'o>> {
-        if name == RAW_VALUE || name == RAW_NUMBER {
+        if name == RAW_VALUE || name == NUMBER_TOKEN {
             self.verbatim = true;
             return Ok(Compound::new(self));
         }
@@ -300,6 +328,6 @@ impl<'w, 'o> Serializer for &'w mut Writer<'o> {
 }
 
 /// An error may hold secrets, and a client would take `{"Err": …}` for a success.
-fn refuse_err(name: &str, variant: &str) -> Step {
+pub(crate) fn refuse_err(name: &str, variant: &str) -> Step {
     if name == "Result" && variant == "Err" { Err(Stop::custom("the value holds an `Err`")) } else { Ok(()) }
 }

@@ -1,0 +1,130 @@
+//! Decides which rules an object falls under.
+//!
+//! The evidence is the type that the parent declared, the name that the value gave to serde and, when those
+//! disagree or there is no name, the object's keys.
+
+use super::declared::Declared;
+use super::name::Name;
+use super::outline::Form;
+use super::rule::{Rule, Rules};
+
+/// How sure it is that an object is, or flattens, a rule's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    Unlike,
+    /// Nothing rules it out. Fields that the rule hides or transforms by name are hidden or transformed.
+    Possible,
+    /// It has the type's name or keys. The whole rule applies to the fields that the type is known to have.
+    Likely,
+    /// It was declared as the type. The whole rule applies to every field.
+    Certain,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Match<'r> {
+    pub(super) rule: &'r Rule,
+    /// For keys that are the fields of some struct.
+    pub(super) fields: Likeness,
+    /// For keys that are data, as those of a `serde_json::Value` are.
+    pub(super) entries: Likeness,
+    /// The object's keys can tell more.
+    pub(super) undecided: bool,
+}
+
+/// What a value told serde that it is.
+#[derive(Clone, Copy)]
+pub(super) enum Claim {
+    Struct(&'static str),
+    Map,
+    /// A newtype, tuple or variant, which has a name and no keys.
+    Wrapper(&'static str),
+    /// It has not been asked yet.
+    Nothing,
+}
+
+/// The keys of one object. `None` is a key that no rule knows.
+#[derive(Default)]
+pub(super) struct Keys {
+    pub(super) fields: Vec<Option<Name>>,
+    pub(super) entries: Vec<Option<Name>>,
+}
+
+impl<'r> Match<'r> {
+    fn of(rule: &'r Rule, declared: Declared, claim: Claim) -> Option<Self> {
+        let sure = |likeness| Self { rule, fields: likeness, entries: likeness, undecided: false };
+        let doubtful = Self { undecided: rule.outline.is_some(), ..sure(Likeness::Possible) };
+        if declared.path == rule.target.path {
+            return Some(sure(Likeness::Certain));
+        }
+        match claim {
+            Claim::Nothing => (rule.is_blind() && declared.is_json()).then_some(doubtful),
+            Claim::Wrapper(name) => rule.answers_to(name).then(|| sure(Likeness::Likely)),
+            // A namesake from another module looks just like a transparent wrapper, but for its keys.
+            Claim::Struct(name) if rule.answers_to(name) => {
+                Some(if doubtful.undecided { doubtful } else { sure(Likeness::Likely) })
+            }
+            // Otherwise the name is that of something inside the declared type, or a rename.
+            Claim::Struct(name) => (name != declared.ident()).then_some(doubtful),
+            Claim::Map if declared.is_collection() && !declared.holds_anything() => None,
+            Claim::Map if declared.is_collection() || declared.is_json() => {
+                Some(Self { undecided: doubtful.undecided && rule.needs_likeness(), ..doubtful })
+            }
+            Claim::Map => Some(doubtful),
+        }
+    }
+
+    pub(super) fn decide(&mut self, keys: &Keys) {
+        if !std::mem::take(&mut self.undecided) {
+            return;
+        }
+        let forms = self.rule.forms();
+        let any = |test: fn(&Form, &[Option<Name>]) -> bool, keys| forms.iter().any(|form| test(form, keys));
+        // A type that is only a map has no fields to look for.
+        let fits = any(Form::fits, &keys.fields) || (forms.is_empty() && self.rule.is_open());
+        self.fields = if fits { Likeness::Likely } else { Likeness::Unlike };
+        self.entries =
+            if fits || any(Form::resembles, &keys.entries) { Likeness::Likely } else { Likeness::Possible };
+    }
+}
+
+/// Remembers the matches of each type that one result has shown so far.
+#[derive(Default)]
+pub(super) struct Identities<'r> {
+    seen: Vec<Seen>,
+    matches: Vec<Match<'r>>,
+}
+
+struct Seen {
+    declared: &'static str,
+    claim: Claim,
+    matches: std::ops::Range<usize>,
+}
+
+impl<'r> Identities<'r> {
+    #[inline]
+    pub(super) fn of(&mut self, rules: &'r Rules, declared: &'static str, claim: Claim) -> &[Match<'r>] {
+        // Equal names at two addresses are only worked out twice.
+        let same = |seen: &&Seen| {
+            std::ptr::eq(seen.declared, declared)
+                && match (seen.claim, claim) {
+                    (Claim::Struct(one), Claim::Struct(other))
+                    | (Claim::Wrapper(one), Claim::Wrapper(other)) => std::ptr::eq(one, other),
+                    (Claim::Map, Claim::Map) | (Claim::Nothing, Claim::Nothing) => true,
+                    _ => false,
+                }
+        };
+        let range = match self.seen.iter().find(same) {
+            Some(seen) => seen.matches.clone(),
+            None => self.learn(rules, declared, claim),
+        };
+        &self.matches[range]
+    }
+
+    #[cold]
+    fn learn(&mut self, rules: &'r Rules, declared: &'static str, claim: Claim) -> std::ops::Range<usize> {
+        let (start, parsed) = (self.matches.len(), Declared::parse(declared));
+        self.matches.extend(rules.all.iter().filter_map(|rule| Match::of(rule, parsed, claim)));
+        self.seen.push(Seen { declared, claim, matches: start..self.matches.len() });
+        start..self.matches.len()
+    }
+}

@@ -1,0 +1,26 @@
+//! Mixins: rules about a type's fields, applied while a result is written.
+//!
+//! A [`Mixin`] is compiled into a `rule`. The `shaper` walks a value once, asks `identity` which rules each
+//! `object` falls under, and passes what is left to the writer. `schema` makes the same changes to an output
+//! schema.
+
+mod declared;
+mod identity;
+mod list;
+mod member;
+mod mixin;
+mod name;
+mod object;
+mod outline;
+mod raw;
+mod rule;
+mod schema;
+mod serializer;
+mod shaper;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use mixin::Draft;
+pub use mixin::Mixin;
+pub(crate) use rule::Rules;
+pub(crate) use shaper::{Shaper, Source};

@@ -1,0 +1,66 @@
+//! What the rules do to one property of a schema.
+
+use serde_json::{Value, json};
+
+use super::Relation;
+use crate::arguments::{SchemaFn, visit_schemas};
+use crate::output::inline::is_untyped;
+use crate::output::shape::rule::{FieldRule, Rule};
+
+pub(super) struct Property {
+    pub(super) key: String,
+    pub(super) schema: Value,
+    /// It stays required if it was.
+    pub(super) required: bool,
+    pub(super) dropped: bool,
+}
+
+impl Property {
+    pub(super) fn apply(
+        &mut self,
+        rule: &Rule,
+        field: Option<&FieldRule>,
+        relation: Relation,
+        inlined: &mut dyn FnMut(SchemaFn) -> Value,
+    ) {
+        let unlisted =
+            !rule.keeps(field) && (relation == Relation::Is || field.is_some_and(|field| field.known));
+        // Everyone gets the same schema, so it leaves out a field that is only for some.
+        if unlisted || field.is_some_and(|field| field.hidden || !field.roles.is_empty()) {
+            self.required = false;
+            self.dropped |= relation != Relation::Near;
+            return;
+        }
+        let Some(field) = field else { return };
+        let original = self.schema.clone();
+        if let Some(transform) = field.transforms.last() {
+            let transformed = inlined(transform.schema);
+            self.schema = if admits_null(&original) {
+                json!({ "anyOf": [transformed, { "type": "null" }] })
+            } else {
+                transformed
+            };
+            self.required &= relation == Relation::Is;
+        }
+        if let Some(medium) = field.medium {
+            visit_schemas(&mut self.schema, &mut |node| medium.mark(node));
+        }
+        if relation != Relation::Is && self.schema != original {
+            self.schema = json!({ "anyOf": [self.schema.take(), original] });
+        }
+        if let Some(to) = &field.rename {
+            self.required &= relation == Relation::Is;
+            if relation != Relation::Near {
+                self.key.clone_from(to);
+            }
+        }
+    }
+}
+
+fn admits_null(schema: &Value) -> bool {
+    let listed = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
+    is_untyped(schema)
+        || schema["type"] == "null"
+        || listed("type").any(|kind| kind == "null")
+        || listed("anyOf").chain(listed("oneOf")).any(admits_null)
+}

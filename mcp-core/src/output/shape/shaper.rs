@@ -1,0 +1,193 @@
+//! Drives one value through the rules and into the writer.
+
+use std::any::type_name;
+
+use serde::ser::{Error as _, Serialize};
+use serde_json::Value;
+
+use super::identity::{Claim, Identities, Keys, Likeness, Match};
+use super::rule::{Keeps, NOTHING_LEFT, Rule, Rules};
+use crate::output::media::{Media, Medium};
+use crate::output::writer::{Bounds, Step, Stop, WriteError, Writer};
+use crate::output::{Recipient, Shaping};
+
+/// A serializable value with its type erased, so that the logic here is compiled once.
+pub(crate) trait Source {
+    fn declared(&self) -> &'static str;
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome>;
+}
+
+impl<T: Serialize> Source for T {
+    fn declared(&self) -> &'static str {
+        type_name::<T>()
+    }
+
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome> {
+        shaper.declared = type_name::<T>();
+        self.serialize(shaper)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Written,
+    /// Nothing was written, and the parent is to take back the key or comma.
+    Omitted,
+    /// Only the object's keys were read. It is to be fed again, now that its type is decided.
+    Probed,
+}
+
+pub(crate) struct Shaper<'r, 'o> {
+    pub(super) writer: Writer<'o>,
+    pub(super) rules: &'r Rules,
+    pub(super) media: &'r Media,
+    pub(super) recipient: Recipient<'r>,
+    /// The type of the value that is being fed.
+    pub(super) declared: &'static str,
+    identities: Identities<'r>,
+    /// The rules of each open object, outermost first.
+    pub(super) matches: Vec<Match<'r>>,
+    /// How many of the last matches come from newtypes around the value that is being fed.
+    pub(super) inherited: usize,
+    pub(super) keys: Keys,
+    /// Between an object's two passes, the number of keys that the first one read.
+    pub(super) probed: Option<usize>,
+    /// How often a medium has been rendered.
+    pub(super) restyled: usize,
+}
+
+impl<'r, 'o> Shaper<'r, 'o> {
+    /// Appends `value` to `out`, as `recipient` may see it. After an error, `out` is as it was.
+    pub(crate) fn write(
+        out: &'o mut Vec<u8>,
+        value: &dyn Source,
+        bounds: Bounds,
+        shaping: &'r Shaping,
+        recipient: Recipient<'r>,
+    ) -> Result<(), WriteError> {
+        let mut shaper = Self {
+            writer: Writer::new(out, bounds),
+            rules: &shaping.rules,
+            media: &shaping.media,
+            recipient,
+            declared: "",
+            identities: Identities::default(),
+            matches: Vec::new(),
+            inherited: 0,
+            keys: Keys::default(),
+            probed: None,
+            restyled: 0,
+        };
+        let outcome = shaper.value(value).and_then(|outcome| match outcome {
+            Outcome::Omitted => Err(Stop::custom(NOTHING_LEFT)),
+            _ => Ok(()),
+        });
+        shaper.writer.finish(outcome)
+    }
+
+    #[inline]
+    pub(super) fn value(&mut self, value: &dyn Source) -> Step<Outcome> {
+        if self.rules.screens_values && self.screens_out(value.declared())? {
+            return Ok(Outcome::Omitted);
+        }
+        match value.feed(self)? {
+            Outcome::Probed => self.second_pass(value),
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// For a place that cannot be left out.
+    pub(super) fn value_or_null(&mut self, value: &dyn Source) -> Step {
+        if self.value(value)? == Outcome::Omitted { self.writer.put("null") } else { Ok(()) }
+    }
+
+    fn second_pass(&mut self, value: &dyn Source) -> Step<Outcome> {
+        let outcome = value.feed(self)?;
+        if self.probed.is_some() { Err(unsteady(value.declared())) } else { Ok(outcome) }
+    }
+
+    fn screens_out(&mut self, declared: &'static str) -> Step<bool> {
+        for found in self.identities.of(self.rules, declared, Claim::Nothing) {
+            if found.fields != Likeness::Certain {
+                return Err(Stop::custom(found.rule.blindness()));
+            } else if found.rule.keeps == Keeps::Nothing {
+                log_omitted(found.rule);
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Adds the rules that the value being fed falls under to those that it inherits, and tells where in
+    /// `matches` they all start.
+    #[inline]
+    pub(super) fn identify(&mut self, claim: Claim) -> usize {
+        let start = self.matches.len() - std::mem::take(&mut self.inherited);
+        if !self.rules.all.is_empty() && self.probed.is_none() {
+            for found in self.identities.of(self.rules, self.declared, claim) {
+                match self.matches[start..].iter_mut().find(|held| std::ptr::eq(held.rule, found.rule)) {
+                    Some(held) if held.fields < found.fields => *held = *found,
+                    Some(_) => {}
+                    None => self.matches.push(*found),
+                }
+            }
+        }
+        start
+    }
+
+    /// Whether the value that calls itself `name`, and has the matches from `start` on, is omitted whole.
+    pub(super) fn omits(&self, start: usize, name: &str) -> bool {
+        let omits = |found: &&Match<'_>| {
+            found.rule.keeps == Keeps::Nothing
+                && found.fields >= Likeness::Likely
+                && found.rule.answers_to(name)
+        };
+        self.rules.screens_values
+            && self.matches[start..].iter().find(omits).map(|found| log_omitted(found.rule)).is_some()
+    }
+
+    /// Runs `write` for a newtype, tuple or variant called `name`, unless it is omitted. What it holds
+    /// inherits its rules.
+    pub(super) fn wrapper(
+        &mut self,
+        name: &'static str,
+        write: &mut dyn FnMut(&mut Self) -> Step<Outcome>,
+    ) -> Step<Outcome> {
+        let start = self.identify(Claim::Wrapper(name));
+        self.inherited = self.matches.len() - start;
+        let outcome = if self.omits(start, name) { Outcome::Omitted } else { write(self)? };
+        self.inherited = 0;
+        self.matches.truncate(start);
+        Ok(outcome)
+    }
+
+    /// Writes what a newtype or `Some` holds.
+    pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Outcome> {
+        self.writer.enter_wrapper()?;
+        let outcome = self.value(value)?;
+        self.writer.leave_wrapper();
+        Ok(outcome)
+    }
+
+    /// Replaces the JSON written since `mark` with its rendering as `medium`.
+    pub(super) fn restyle(&mut self, mark: usize, medium: Medium) -> Step {
+        if !self.media.changes(medium) {
+            return Ok(());
+        }
+        self.restyled += 1;
+        let mut value: Value = serde_json::from_slice(&self.writer.out[mark..]).map_err(Stop::custom)?;
+        self.media.render(medium, &mut value, self.recipient).map_err(Stop::custom)?;
+        self.writer.out.truncate(mark);
+        value.serialize(&mut self.writer)
+    }
+}
+
+fn log_omitted(rule: &Rule) {
+    tracing::debug!(mixin = rule.target.path, rule = "omit", "dropped a value");
+}
+
+pub(super) fn unsteady(declared: &str) -> Stop {
+    Stop::custom(format_args!(
+        "`{declared}` was read twice to tell which mixins apply, and did not stay the same"
+    ))
+}
