@@ -16,6 +16,7 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub(crate) fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
         let (_, authority) = text.split_once("://")?;
         Self::of_url(text).filter(|_| !authority.trim_end_matches('/').contains(['/', '?', '#', '@', '*']))
     }
@@ -23,8 +24,11 @@ impl Origin {
     pub(crate) fn of_url(url: &str) -> Option<Self> {
         let uri: Uri = url.parse().ok()?;
         let scheme = uri.scheme_str()?.to_ascii_lowercase();
-        let port = uri.port_u16().filter(|port| !matches!((&*scheme, port), ("http", 80) | ("https", 443)));
-        Some(Self { host: uri.host()?.to_ascii_lowercase(), scheme, port })
+        let host = uri.host()?;
+        // `Uri` takes a port that is no number for no port at all.
+        let port = if uri.authority()?.as_str().ends_with(host) { None } else { Some(uri.port_u16()?) };
+        let port = port.filter(|port| !matches!((&*scheme, port), ("http", 80) | ("https", 443)));
+        Some(Self { host: host.to_ascii_lowercase(), scheme, port })
     }
 
     fn is_loopback(&self) -> bool {
