@@ -1,0 +1,16 @@
+//! The manual's snippets are doctests of `tests/src/lib.rs`, which must therefore list their pages.
+
+use std::fs;
+use std::path::Path;
+
+#[test]
+fn every_page_with_a_rust_snippet_is_compiled() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    let docs = fs::read_dir(root.join("docs")).into_iter().flatten();
+    let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let unlisted = docs.chain(["README.md".to_owned()]).filter(|page| {
+        fs::read_to_string(root.join(page)).is_ok_and(|text| text.contains("```rust"))
+            && !include_str!("../src/lib.rs").contains(&format!("\"../../{page}\""))
+    });
+    assert_eq!(unlisted.collect::<Vec<_>>(), [""; 0], "add these pages to tests/src/lib.rs");
+}

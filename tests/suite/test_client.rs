@@ -1,0 +1,65 @@
+//! The client that hosts use in their own tests.
+
+use mcp_core::testing::{TestClient, TestError};
+use mcp_core::{Revision, ToolError, mcp_provider};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::wire::{assert_has, server, user};
+
+#[derive(Serialize, JsonSchema)]
+struct Rating {
+    #[schemars(range(max = 5))]
+    stars: u8,
+}
+
+struct Reviews;
+
+#[mcp_provider(required_role = "reader")]
+impl Reviews {
+    #[mcp_tool]
+    fn rate(&self, stars: u8, #[mcp_param(inject)] bonus: Option<u8>) -> Result<Rating, ToolError> {
+        match stars {
+            0 => Err(ToolError::new("Give at least one star.")),
+            _ => Ok(Rating { stars: stars + bonus.unwrap_or(0) }),
+        }
+    }
+}
+
+fn reader() -> TestClient {
+    TestClient::new(&server(Reviews).build().unwrap()).caller(user("ada", &["reader"]))
+}
+
+#[tokio::test]
+async fn it_calls_as_a_given_caller_and_revision() {
+    for &revision in Revision::ALL {
+        let client = reader().revision(revision).extension(1u8);
+        let result = client.call("rate", json!({ "stars": "3" })).await.unwrap();
+        assert_eq!(result.json(), json!({ "stars": 4 }));
+        assert_eq!(result.raw().get("structuredContent").is_some(), revision >= Revision::V2025_06_18);
+        assert_eq!(client.tools().await.unwrap()[0]["name"], "rate");
+
+        let stranger = client.caller(user("bob", &[]));
+        assert!(stranger.tools().await.unwrap().is_empty());
+        assert!(matches!(stranger.call("rate", json!({})).await, Err(TestError::Rpc { code: -32602, .. })));
+    }
+}
+
+#[tokio::test]
+async fn a_failure_is_a_result() {
+    let result = reader().call("rate", json!({ "stars": 0 })).await.unwrap();
+    assert_eq!((result.is_error(), &*result.text()), (true, "Give at least one star."));
+}
+
+#[tokio::test]
+#[should_panic(expected = "Give at least one star.")]
+async fn the_json_of_a_failure_panics_with_its_text() {
+    reader().call("rate", json!({ "stars": 0 })).await.unwrap().json();
+}
+
+#[tokio::test]
+async fn a_result_that_breaks_its_schema_is_rejected() {
+    let error = reader().call("rate", json!({ "stars": 6 })).await.unwrap_err();
+    assert_has(&error.to_string(), &["breaks its output schema", "/stars"]);
+}
