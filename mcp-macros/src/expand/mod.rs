@@ -40,8 +40,10 @@ pub(crate) fn provider(provider: &Provider, block: &ItemImpl) -> TokenStream {
         generics.make_where_clause().predicates.push(bound);
     }
     let ((parameters, _, bounds), ty) = (generics.split_for_impl(), &block.self_ty);
-    let quiet =
-        quote!(#[allow(deprecated, unreachable_code, clippy::all, clippy::pedantic, clippy::nursery)]);
+    let quiet = quote! {
+        #[allow(deprecated, unreachable_code, unused_qualifications)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+    };
     match value("part").map(path) {
         // A part that nothing includes is dead code, which the compiler points out.
         Some(part) => quote!(#quiet impl #parameters #ty #bounds { pub(crate) fn #part #signature #body }),
