@@ -25,8 +25,8 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// serde_json refuses anything deeper.
-    pub(crate) const DEEPEST: usize = 127;
+    /// With a higher limit, serde_json would refuse a message before we could name the cause.
+    pub(crate) const DEEPEST: usize = 126;
 
     /// The default limits.
     pub fn new() -> Self {
@@ -43,7 +43,7 @@ impl Limits {
         Self { result_bytes, ..self }
     }
 
-    /// How deep JSON may nest, in a message and in a result. The default is 64, and the most is 127.
+    /// How deep JSON may nest, in a message and in a result. The default is 64, and the most is 126.
     pub fn depth(self, depth: usize) -> Self {
         Self { depth, ..self }
     }
