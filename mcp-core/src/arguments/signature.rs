@@ -108,7 +108,7 @@ fn declare(param: Param, generator: &mut schemars::SchemaGenerator) -> Result<Ve
     }
     let default = param.keywords.get("default").cloned();
     let object = schema.as_object_mut().ok_or("its schema is not an object")?;
-    if param.required {
+    if param.required || default.as_ref().is_some_and(|default| !default.is_null()) {
         object.remove(NULLABLE);
     }
     add_keywords(object, param.keywords)?;
