@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::{Bound, RangeBounds, RangeInclusive};
 
-use super::rule::{Kinds, Number, Rule, RuleId, Rules};
+use super::rule::{Kinds, Number, Rule, RuleId, Rules, one_of};
 use super::{Fault, coerce};
 use crate::json::{Entry, Json};
 
@@ -22,8 +22,15 @@ impl<'r> Checker<'r> {
         Self { rules, repair: true, depth, effort: None }
     }
 
+    pub(super) fn exact(rules: &'r Rules) -> Self {
+        Self { repair: false, ..Self::new(rules, 0) }
+    }
+
     pub(super) fn check(&mut self, id: RuleId, value: &mut Json<'_>) -> Result<(), Fault> {
         let rule = &self.rules[id];
+        if self.repair && coerce::means_null(value, rule, self.rules) {
+            *value = Json::Null;
+        }
         if !rule.kinds.contains(Kinds::of(value)) {
             if !rule.branches.is_empty() {
                 return self.union(rule, value);
@@ -33,13 +40,23 @@ impl<'r> Checker<'r> {
         }
         if let Some(choices) = &rule.choices
             && *value != Json::Null
-            && !choices.contains(value)
+            && !choices.iter().any(|choice| choice.same_as(value))
         {
             let recased = coerce::recase(value, choices).filter(|_| self.repair);
             *value = recased.ok_or_else(|| Fault::expected(rule.expectation(), value))?.clone();
         }
+        if rule.excluded.iter().any(|excluded| excluded.same_as(value)) {
+            return Err(Fault::expected(
+                format_args!("anything but {}", one_of(rule.excluded.iter())),
+                value,
+            ));
+        }
         match value {
             Json::Null | Json::Bool(_) => Ok(()),
+            Json::Float(_, digits @ Some(_)) if rule.binary => {
+                *digits = None;
+                number(rule, value)
+            }
             Json::Integer(_) | Json::Float(..) => number(rule, value),
             Json::Text(text) => string(rule, text),
             Json::List(items) => self.nested(|this| this.list(rule, items)),
@@ -115,7 +132,7 @@ impl<'r> Checker<'r> {
         let mut checked =
             self.check(first, value).and_then(|()| rules.try_for_each(|rule| self.check(rule, value)));
         if rule.keys != RuleId::ANY {
-            let mut exact = Checker { repair: false, ..Checker::new(self.rules, 0) };
+            let mut exact = Checker::exact(self.rules);
             checked = checked.and_then(|()| exact.check(rule.keys, &mut Json::Text(key.clone())));
         }
         checked.map_err(|fault| fault.under_key(key))

@@ -39,12 +39,19 @@ fn folded(text: &str) -> impl Iterator<Item = char> {
 pub(super) fn means_absent(value: &Json<'_>, rule: &Rule, rules: &Rules) -> bool {
     match value {
         Json::Null => !rule.kinds.contains(Kinds::NULL),
+        Json::Text(text) if text == "null" && rule.kinds.contains(Kinds::NULL) => false,
         Json::Text(text) => matches!(&**text, "" | "null") && !takes_text(value, rule, rules),
         _ => false,
     }
 }
 
-fn takes_text(text: &Json<'_>, rule: &Rule, rules: &Rules) -> bool {
+/// Whether `value` is null inside a string, where null fits and the string does not.
+pub(super) fn means_null(value: &Json<'_>, rule: &Rule, rules: &Rules) -> bool {
+    rule.kinds.contains(Kinds::NULL) && value.as_str() == Some("null") && !takes_text(value, rule, rules)
+}
+
+/// Whether a string may be meant as a string.
+pub(super) fn takes_text(text: &Json<'_>, rule: &Rule, rules: &Rules) -> bool {
     let chosen = |choices: &Vec<Json<'static>>| choices.contains(text) || recase(text, choices).is_some();
     (rule.kinds.contains(Kinds::STRING) && !rule.formatted && rule.choices.as_ref().is_none_or(chosen))
         || rule.branches.iter().any(|branch| takes_text(text, &rules[*branch], rules))

@@ -42,11 +42,7 @@ impl<'a> Deserializer<'a> for Node<'a> {
         match self.0 {
             Json::Null => visitor.visit_unit(),
             Json::Bool(flag) => visitor.visit_bool(*flag),
-            Json::Integer(integer) => match (u64::try_from(*integer), i64::try_from(*integer)) {
-                (Ok(unsigned), _) => visitor.visit_u64(unsigned),
-                (_, Ok(signed)) => visitor.visit_i64(signed),
-                _ => visitor.visit_i128(*integer),
-            },
+            Json::Integer(integer) => visit_integer(*integer, visitor),
             Json::Float(float, None) => visitor.visit_f64(*float),
             Json::Float(_, Some(digits)) => visitor.visit_map(token(NUMBER_TOKEN, digits.to_string())),
             Json::Text(text) => visitor.visit_borrowed_str(text),
@@ -105,6 +101,15 @@ impl<'a> Deserializer<'a> for Node<'a> {
     }
 }
 
+/// Only the 128-bit types take `visit_i128`.
+fn visit_integer<'a, V: Visitor<'a>>(integer: i128, visitor: V) -> Result<V::Value, Fault> {
+    match (u64::try_from(integer), i64::try_from(integer)) {
+        (Ok(unsigned), _) => visitor.visit_u64(unsigned),
+        (_, Ok(signed)) => visitor.visit_i64(signed),
+        _ => visitor.visit_i128(integer),
+    }
+}
+
 fn token<'a>(key: &'static str, text: String) -> impl de::MapAccess<'a, Error = Fault> {
     MapDeserializer::new(std::iter::once((key, text)))
 }
@@ -159,7 +164,7 @@ macro_rules! parse_key {
         fn $method<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
             match json::parse(self.0, 0) {
                 Ok(Json::Bool(flag)) => visitor.visit_bool(flag),
-                Ok(Json::Integer(integer)) => visitor.visit_i128(integer),
+                Ok(Json::Integer(integer)) => visit_integer(integer, visitor),
                 _ => self.deserialize_any(visitor),
             }
         }

@@ -117,9 +117,11 @@ fn fold_unit_variants(schema: &mut Object) {
         let variants = branch["enum"].as_array().into_iter().flatten();
         let doc = [&branch["title"], &branch["description"]].map(Value::as_str).into_iter().flatten();
         let doc = doc.collect::<Vec<_>>().join(" ");
-        if !doc.is_empty() {
-            let names = variants.clone().filter_map(Value::as_str).collect::<Vec<_>>().join(", ");
-            docs.push(format!("- {names}: {doc}"));
+        match variants.clone().filter_map(Value::as_str).collect::<Vec<_>>().as_slice() {
+            _ if doc.is_empty() => {}
+            [name] => docs.push(format!("- {name}: {doc}")),
+            // A whole enum, as in an `Option`, whose variants are folded already.
+            _ => docs.push(doc),
         }
         names.extend(variants.cloned());
     }
@@ -151,6 +153,12 @@ pub(crate) fn merge(schema: &mut Object, other: Object) {
             ("required" | "allOf", Some(Value::Array(ours)), Value::Array(theirs)) => ours.extend(theirs),
             ("description", Some(Value::String(ours)), Value::String(theirs)) if *ours != theirs => {
                 *ours = format!("{ours}\n{theirs}");
+            }
+            ("minimum" | "minLength" | "minItems", Some(ours), theirs) if theirs.as_f64() > ours.as_f64() => {
+                *ours = theirs;
+            }
+            ("maximum" | "maxLength" | "maxItems", Some(ours), theirs) if theirs.as_f64() < ours.as_f64() => {
+                *ours = theirs;
             }
             ("anyOf" | "$ref", Some(_), value) => {
                 merge(schema, Object::from_iter([("allOf".to_owned(), json!([{ keyword: value }]))]));

@@ -12,6 +12,13 @@ const PASSES: usize = 256;
 
 impl Checker<'_> {
     pub(super) fn union(&mut self, rule: &Rule, value: &mut Json<'_>) -> Result<(), Fault> {
+        if self.repair
+            && value.as_str().is_some()
+            && !coerce::takes_text(value, rule, self.rules)
+            && let Some(parsed) = coerce::convert(value, Kinds::ARRAY.with(Kinds::OBJECT), self.depth)
+        {
+            *value = parsed;
+        }
         let scored = rule.branches.iter().filter_map(|id| Some((self.resemblance(*id, value)?, *id)));
         let mut likely: Vec<_> = scored.collect();
         likely.sort_by_key(|(score, _)| Reverse(*score));
@@ -29,10 +36,21 @@ impl Checker<'_> {
         if outermost {
             self.effort = None;
         }
-        fitted.map_err(|fault| match fault {
-            Some(fault) if matches!(value, Json::List(_) | Json::Object(_)) => fault,
-            _ => Fault::expected(self.expectation(rule), value),
-        })
+        fitted.map_err(|fault| self.explain(rule, value, fault))
+    }
+
+    /// The fault of the branch that the value was meant for, or else a list of the branches.
+    #[cold]
+    fn explain(&self, rule: &Rule, value: &Json<'_>, first: Option<Fault>) -> Fault {
+        let meant = match value {
+            Json::List(_) | Json::Object(_) => first,
+            _ => {
+                let mut open = rule.branches.iter().filter(|id| self.rules[**id].choices.is_none());
+                let of_its_kind = open.find(|id| self.resemblance(**id, value).is_some());
+                of_its_kind.and_then(|id| Checker::exact(self.rules).check(*id, &mut value.clone()).err())
+            }
+        };
+        meant.unwrap_or_else(|| Fault::expected(self.expectation(rule), value))
     }
 
     /// A value that fits one branch as it is is never repaired to fit another. Fails with the first fault.

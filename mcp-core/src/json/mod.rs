@@ -84,6 +84,16 @@ impl<'a> Json<'a> {
         repeated.map(|(_, key)| key)
     }
 
+    /// Equality as JSON Schema has it: see [`canonical`](Self::canonical).
+    pub(crate) fn same_as(&self, other: &Json<'_>) -> bool {
+        match (self, other) {
+            (Self::Text(ours), Json::Text(theirs)) => ours == theirs,
+            (Self::Integer(ours), Json::Integer(theirs)) => ours == theirs,
+            (Self::Text(_), _) | (_, Json::Text(_)) => false,
+            _ => self.canonical() == other.canonical(),
+        }
+    }
+
     /// Bytes that are equal exactly when the values are, whatever the order of keys or the spelling of numbers.
     pub(crate) fn canonical(&self) -> Vec<u8> {
         fn normalize(value: &mut Json<'_>) {

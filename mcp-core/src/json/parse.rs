@@ -110,7 +110,9 @@ fn exact_number(digits: &str) -> Option<Json<'static>> {
         return Some(Json::Integer(integer));
     }
     let float = number.as_f64()?;
-    let lossless = digits.len() <= f64::DIGITS as usize || float.to_string() == digits;
+    let padded = digits.contains('.') && !digits.contains(['e', 'E']);
+    let significant = if padded { digits.trim_end_matches('0') } else { digits };
+    let lossless = significant.len() <= f64::DIGITS as usize || float.to_string() == significant;
     Some(Json::Float(float, (!lossless).then(|| digits.into())))
 }
 

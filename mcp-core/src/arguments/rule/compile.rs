@@ -13,8 +13,7 @@ use crate::json::Json;
 type Object = Map<String, Value>;
 
 /// Keywords that constrain a value in ways that the rules do not cover.
-const UNENFORCED: [&str; 11] = [
-    "not",
+const UNENFORCED: [&str; 10] = [
     "if",
     "oneOf",
     "contains",
@@ -146,8 +145,12 @@ impl Compiler<'_> {
             }
             return Ok(rule);
         }
-        let choices = schema.get("const").map(std::slice::from_ref).or(list(&schema, "enum")?);
-        rule.choices = choices.map(|choices| choices.iter().map(Json::from).collect());
+        rule.choices = choices(&schema)?;
+        if let Some(not) = schema.get("not") {
+            // Only a list of values, which is how a `NonZeroI32` leaves out zero.
+            let listed = not.as_object().filter(|not| not.len() == 1).map(choices).transpose()?;
+            rule.excluded = listed.flatten().ok_or("`not` cannot be enforced here")?;
+        }
         rule.kinds = kinds(&schema, rule.choices.as_deref())?.with(null);
         number_constraints(&mut rule, &schema)?;
         rule.length = range(&schema, "minLength", "maxLength")?;
@@ -214,6 +217,11 @@ fn list<'a>(schema: &'a Object, keyword: &str) -> Result<Option<&'a [Value]>, St
     values.map(|values| values.ok_or_else(|| format!("`{keyword}` must be an array"))).transpose()
 }
 
+fn choices(schema: &Object) -> Result<Option<Vec<Json<'static>>>, String> {
+    let choices = schema.get("const").map(std::slice::from_ref).or(list(schema, "enum")?);
+    Ok(choices.map(|choices| choices.iter().map(Json::from).collect()))
+}
+
 fn kinds(schema: &Object, choices: Option<&[Json<'_>]>) -> Result<Kinds, String> {
     let names = match (schema.get("type"), choices) {
         (Some(Value::Array(names)), _) => names.as_slice(),
@@ -235,7 +243,9 @@ fn number_constraints(rule: &mut Rule, schema: &Object) -> Result<(), String> {
         let value = schema.get(keyword).map(|value| Number::of(&value.into()));
         value.map(|value| value.ok_or_else(|| format!("`{keyword}` must be a number"))).transpose()
     };
-    let (least, most) = schema.get("format").and_then(Value::as_str).and_then(type_range).unzip();
+    let format = schema.get("format").and_then(Value::as_str);
+    rule.binary = matches!(format, Some("float" | "double"));
+    let (least, most) = format.and_then(type_range).unzip();
     let tighter = |inclusive: Option<Number>, exclusive, wins: fn(&Number, &Number) -> bool| match inclusive {
         Some(bound) if Option::is_none_or(exclusive, |other| wins(&bound, &other)) => Bound::Included(bound),
         _ => exclusive.map_or(Bound::Unbounded, Bound::Excluded),

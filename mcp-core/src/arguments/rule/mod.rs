@@ -37,10 +37,13 @@ pub(super) struct Rule {
     /// When there are any, the value must fit one of them, and they hold every other constraint.
     pub(super) branches: Vec<RuleId>,
     pub(super) choices: Option<Vec<Json<'static>>>,
+    pub(super) excluded: Vec<Json<'static>>,
 
     pub(super) minimum: Bound<Number>,
     pub(super) maximum: Bound<Number>,
     pub(super) multiple_of: Option<Number>,
+    /// The number becomes an `f32` or an `f64`, which has no use for further digits.
+    pub(super) binary: bool,
 
     pub(super) length: RangeInclusive<usize>,
     pub(super) pattern: Option<Regex>,
@@ -82,9 +85,11 @@ impl Rule {
             kinds: Kinds::ALL,
             branches: Vec::new(),
             choices: None,
+            excluded: Vec::new(),
             minimum: Bound::Unbounded,
             maximum: Bound::Unbounded,
             multiple_of: None,
+            binary: false,
             length: 0..=usize::MAX,
             pattern: None,
             formatted: false,
@@ -164,7 +169,7 @@ impl Kinds {
         self.0 & other.0 == other.0
     }
 
-    fn with(self, other: Self) -> Self {
+    pub(super) fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
