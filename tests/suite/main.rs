@@ -3,10 +3,17 @@
 mod log;
 mod wire;
 
+mod arguments;
+mod attributes;
 mod callers;
+mod cancellation;
+mod failures;
 mod http;
+mod limits;
 mod manual;
 mod origin;
 mod protocol;
+mod results;
 mod shaping;
+mod signatures;
 mod test_client;

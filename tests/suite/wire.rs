@@ -157,7 +157,7 @@ impl Client {
             ("accept", Some("application/json, text/event-stream")),
             (
                 "mcp-protocol-version",
-                (self.revision >= Revision::V2025_06_18).then(|| self.revision.as_str()),
+                (self.revision != Revision::V2025_03_26).then(|| self.revision.as_str()),
             ),
             ("mcp-method", mirrored["method"].as_str().filter(stateless)),
             ("mcp-name", params["name"].as_str().or(params["uri"].as_str()).filter(stateless)),
