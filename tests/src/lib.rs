@@ -6,3 +6,27 @@ mod confinement {}
 
 #[doc = include_str!("../../docs/shaping.md")]
 mod shaping {}
+
+#[doc = include_str!("../../docs/arguments.md")]
+mod arguments {}
+
+#[doc = include_str!("../../docs/attributes.md")]
+mod attributes {}
+
+#[doc = include_str!("../../docs/callers.md")]
+mod callers {}
+
+#[doc = include_str!("../../docs/http.md")]
+mod http {}
+
+#[doc = include_str!("../../docs/limits.md")]
+mod limits {}
+
+#[doc = include_str!("../../docs/testing.md")]
+mod testing {}
+
+#[doc = include_str!("../../docs/tools.md")]
+mod tools {}
+
+#[doc = include_str!("../../README.md")]
+mod readme {}

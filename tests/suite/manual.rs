@@ -6,7 +6,7 @@ use std::path::Path;
 #[test]
 fn every_page_with_a_rust_snippet_is_compiled() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let docs = fs::read_dir(root.join("docs")).into_iter().flatten();
+    let docs = fs::read_dir(root.join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     let unlisted = docs.chain(["README.md".to_owned()]).filter(|page| {
         fs::read_to_string(root.join(page)).is_ok_and(|text| text.contains("```rust"))
