@@ -31,7 +31,12 @@ fn shaped(value: &dyn Source, call: &Call<'_>) -> Result<Output, ToolError> {
             Mapped::Text(text) => return plain(Output::Text(text), call),
         }
     }
-    String::from_utf8(out).map(Output::Json).map_err(unserializable)
+    // The standard library checks text that is not ASCII so slowly that a SIMD check and a copy beat it.
+    // Either way is right, so the start of the text can decide.
+    if out[..out.len().min(2048)].is_ascii() {
+        return String::from_utf8(out).map(Output::Json).map_err(unserializable);
+    }
+    simdutf8::basic::from_utf8(&out).map(|json| Output::Json(json.to_owned())).map_err(unserializable)
 }
 
 fn explain(error: WriteError, limits: &Limits) -> ToolError {

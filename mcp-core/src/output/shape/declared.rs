@@ -33,7 +33,7 @@ impl Declared {
         self.path.rsplit(':').next().unwrap_or(self.path)
     }
 
-    pub(super) fn is_standard(self) -> bool {
+    fn is_standard(self) -> bool {
         matches!(self.path.split(':').next(), Some("alloc" | "core" | "std"))
     }
 
@@ -50,7 +50,8 @@ impl Declared {
 
     /// Whether this is a map collection, whose keys are data and not the fields of some struct.
     pub(super) fn is_collection(self) -> bool {
-        self.is_standard() || self.path.starts_with("indexmap::") || self.path.starts_with("hashbrown::")
+        let from_library = ["indexmap::", "hashbrown::"].iter().any(|library| self.path.starts_with(library));
+        (self.is_standard() || from_library) && self.path.ends_with("Map")
     }
 
     /// Whether a collection's values can be anything, so that a struct could have been converted into it.

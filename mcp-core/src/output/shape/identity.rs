@@ -6,7 +6,7 @@
 use super::declared::Declared;
 use super::name::Name;
 use super::outline::Form;
-use super::rule::{Rule, Rules};
+use super::rule::Rule;
 
 /// How sure it is that an object is, or flattens, a rule's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,7 @@ pub(super) struct Keys {
 }
 
 impl<'r> Match<'r> {
-    fn of(rule: &'r Rule, declared: Declared, claim: Claim) -> Option<Self> {
+    pub(super) fn of(rule: &'r Rule, declared: Declared, claim: Claim) -> Option<Self> {
         let sure = |likeness| Self { rule, fields: likeness, entries: likeness, undecided: false };
         let doubtful = Self { undecided: rule.outline.is_some(), ..sure(Likeness::Possible) };
         if declared.path == rule.target.path {
@@ -84,47 +84,5 @@ impl<'r> Match<'r> {
         self.fields = if fits { Likeness::Likely } else { Likeness::Unlike };
         self.entries =
             if fits || any(Form::resembles, &keys.entries) { Likeness::Likely } else { Likeness::Possible };
-    }
-}
-
-/// Remembers the matches of each type that one result has shown so far.
-#[derive(Default)]
-pub(super) struct Identities<'r> {
-    seen: Vec<Seen>,
-    matches: Vec<Match<'r>>,
-}
-
-struct Seen {
-    declared: &'static str,
-    claim: Claim,
-    matches: std::ops::Range<usize>,
-}
-
-impl<'r> Identities<'r> {
-    #[inline]
-    pub(super) fn of(&mut self, rules: &'r Rules, declared: &'static str, claim: Claim) -> &[Match<'r>] {
-        // Equal names at two addresses are only worked out twice.
-        let same = |seen: &&Seen| {
-            std::ptr::eq(seen.declared, declared)
-                && match (seen.claim, claim) {
-                    (Claim::Struct(one), Claim::Struct(other))
-                    | (Claim::Wrapper(one), Claim::Wrapper(other)) => std::ptr::eq(one, other),
-                    (Claim::Map, Claim::Map) | (Claim::Nothing, Claim::Nothing) => true,
-                    _ => false,
-                }
-        };
-        let range = match self.seen.iter().find(same) {
-            Some(seen) => seen.matches.clone(),
-            None => self.learn(rules, declared, claim),
-        };
-        &self.matches[range]
-    }
-
-    #[cold]
-    fn learn(&mut self, rules: &'r Rules, declared: &'static str, claim: Claim) -> std::ops::Range<usize> {
-        let (start, parsed) = (self.matches.len(), Declared::parse(declared));
-        self.matches.extend(rules.all.iter().filter_map(|rule| Match::of(rule, parsed, claim)));
-        self.seen.push(Seen { declared, claim, matches: start..self.matches.len() });
-        start..self.matches.len()
     }
 }

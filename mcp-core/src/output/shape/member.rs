@@ -24,6 +24,20 @@ pub(super) struct Plan<'r> {
     pub(super) converted: bool,
 }
 
+/// The rule that drops a member.
+#[derive(Clone, Copy)]
+pub(super) struct Dropped {
+    mixin: &'static str,
+    clause: &'static str,
+}
+
+impl Dropped {
+    #[inline(never)]
+    pub(super) fn log(self, field: &str) {
+        tracing::debug!(field, mixin = self.mixin, rule = self.clause, "dropped a field");
+    }
+}
+
 impl<'r> Match<'r> {
     #[inline]
     fn on(&self, member: Member) -> (Likeness, Option<&'r FieldRule>) {
@@ -56,14 +70,13 @@ impl<'r> Match<'r> {
 }
 
 impl<'r> Shaper<'r, '_> {
-    /// Applies the matches from `start` on to the member called `key`. `None` drops it.
+    /// Applies the matches from `start` on to `member`.
     #[inline]
-    pub(super) fn plan(&self, start: usize, member: Member, key: &str) -> Option<Plan<'r>> {
+    pub(super) fn plan(&self, start: usize, member: Member) -> Result<Plan<'r>, Dropped> {
         let mut plan = Plan::default();
         for found in &self.matches[start..] {
-            if let Some(rule) = found.drops(member, self.recipient.caller) {
-                tracing::debug!(field = key, mixin = found.rule.target.path, rule, "dropped a field");
-                return None;
+            if let Some(clause) = found.drops(member, self.recipient.caller) {
+                return Err(Dropped { mixin: found.rule.target.path, clause });
             }
             if let (likeness, Some(field)) = found.on(member) {
                 plan.converted |= !field.transforms.is_empty();
@@ -73,7 +86,7 @@ impl<'r> Shaper<'r, '_> {
                 }
             }
         }
-        Some(plan)
+        Ok(plan)
     }
 
     /// Writes a member's value, and then replaces it with what each transform makes of it.
@@ -102,7 +115,7 @@ impl<'r> Shaper<'r, '_> {
                         )));
                     }
                     None => {
-                        tracing::debug!(field = key, mixin, rule = "transform", "dropped a field");
+                        Dropped { mixin, clause: "transform" }.log(key);
                         return Ok(Outcome::Omitted);
                     }
                 }

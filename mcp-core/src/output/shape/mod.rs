@@ -1,13 +1,14 @@
 //! Mixins: rules about a type's fields, applied while a result is written.
 //!
 //! A [`Mixin`] is compiled into a `rule`. The `shaper` walks a value once, asks `identity` which rules each
-//! `object` falls under, and passes what is left to the writer. `schema` makes the same changes to an output
-//! schema.
+//! `object` falls under, and passes what is left to the writer, with a `memo` of what it has decided.
+//! `schema` makes the same changes to an output schema.
 
 mod declared;
 mod identity;
 mod list;
 mod member;
+mod memo;
 mod mixin;
 mod name;
 mod object;

@@ -24,14 +24,15 @@ impl Names {
         self.find(spelling).unwrap_or_else(|| {
             let name = Name(self.spellings.len());
             self.spellings.push(spelling.to_owned());
-            self.buckets[bucket(spelling)].push(name);
+            self.buckets[bucket(spelling.as_bytes())].push(name);
             name
         })
     }
 
     #[inline]
     pub(super) fn find(&self, key: &str) -> Option<Name> {
-        self.buckets[bucket(key)].iter().copied().find(|&name| same(self.spelling(name), key))
+        let key = key.as_bytes();
+        self.buckets[bucket(key)].iter().copied().find(|&name| same(self.spelling(name).as_bytes(), key))
     }
 
     pub(super) fn spelling(&self, name: Name) -> &str {
@@ -41,20 +42,20 @@ impl Names {
 
 /// Mixes the first and last letter, which no case convention moves.
 #[inline]
-fn bucket(key: &str) -> usize {
+fn bucket(key: &[u8]) -> usize {
     let letter = |byte: Option<&u8>| usize::from(byte.map_or(0, |byte| byte & 31));
-    let last = key.as_bytes().iter().rfind(|byte| !is_separator(byte));
-    letter(key.as_bytes().first()) * 32 + letter(last)
+    let last = key.iter().rfind(|byte| !is_separator(byte));
+    letter(key.first()) * 32 + letter(last)
 }
 
-fn same(one: &str, other: &str) -> bool {
+fn same(one: &[u8], other: &[u8]) -> bool {
     one == other || letters(one).eq(letters(other))
 }
 
 /// A leading underscore counts, since `_id` and `id` are often two fields.
-fn letters(key: &str) -> impl Iterator<Item = u8> {
+fn letters(key: &[u8]) -> impl Iterator<Item = u8> {
     let significant = |(at, byte): (usize, u8)| (at == 0 || !is_separator(&byte)).then_some(byte);
-    key.bytes().enumerate().filter_map(significant).map(|byte| byte.to_ascii_lowercase())
+    key.iter().copied().enumerate().filter_map(significant).map(|byte| byte.to_ascii_lowercase())
 }
 
 fn is_separator(byte: &u8) -> bool {

@@ -1,30 +1,34 @@
 //! Structs and maps on their way through the shaper.
 
 use std::any::type_name;
-use std::borrow::Cow;
 
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, SerializeStructVariant};
 
 use super::identity::{Claim, Likeness};
 use super::member::{Member, Plan};
+use super::memo::{Label, Shortcut};
 use super::name::Name;
 use super::rule::Rule;
 use super::shaper::{Outcome, Shaper, Source, unsteady};
 use crate::json::NUMBER_TOKEN;
-use crate::output::writer::{Key, RAW_VALUE, Step, Stop, refuse_err};
+use crate::output::writer::{RAW_VALUE, Step, Stop, refuse_err, with_key};
 
 pub(crate) struct Object<'s, 'r, 'o> {
     shaper: &'s mut Shaper<'r, 'o>,
     pass: Pass,
     is_variant: bool,
+    /// No rule applies to it, and none could omit one of its values.
+    direct: bool,
     /// Where this object's rules start in the shaper's matches.
     start: usize,
-    /// The rule of the declared type, and how many of the fields that it guards have yet to show.
-    awaited: Option<(&'r Rule, usize)>,
+    /// Where the memo keeps the shortcuts for its fields, and which one is likely to be next.
+    kind: Option<usize>,
+    next_shortcut: usize,
+    /// The rule of the declared type, and how many of the fields that it expects have shown.
+    certain: Option<&'r Rule>,
+    shown: usize,
     /// After a probe, how many of the keys that it read have yet to show.
     unread: Option<usize>,
-    /// The map entry whose key is written: where it starts, and what is to become of it.
-    entry: Option<(usize, Member, Plan<'r>)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,26 +36,48 @@ enum Pass {
     /// No rule applies.
     Plain,
     Shaped,
-    /// Reads the keys alone, to decide which rules apply. It holds the length of the output before it.
-    Probe(usize),
+    /// Reads the keys alone, to decide which rules apply.
+    Probe,
     Omitted,
     /// The one field is JSON text.
     RawValue,
     RawNumber,
 }
 
+/// How a struct's field goes on.
+#[derive(Clone, Copy)]
+enum Route {
+    /// Its key is written from this position on, and its value is to follow.
+    Write(usize),
+    Skip,
+    Decide,
+}
+
 impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
+    #[inline]
     pub(super) fn open(shaper: &'s mut Shaper<'r, 'o>, claim: Claim, variant: Option<&str>) -> Step<Self> {
-        let (pass, start) = match claim {
-            Claim::Struct(RAW_VALUE) => (Pass::RawValue, shaper.matches.len()),
-            Claim::Struct(NUMBER_TOKEN) => (Pass::RawNumber, shaper.matches.len()),
+        let (pass, (start, kind)) = match claim {
+            Claim::Struct(RAW_VALUE) => (Pass::RawValue, (shaper.matches.len(), None)),
+            Claim::Struct(NUMBER_TOKEN) => (Pass::RawNumber, (shaper.matches.len(), None)),
             _ => (Pass::Plain, shaper.identify(claim)),
         };
         let (unread, is_variant) = (shaper.probed.take(), variant.is_some());
-        let mut object = Self { shaper, pass, is_variant, start, awaited: None, unread, entry: None };
+        let mut object = Self {
+            shaper,
+            pass,
+            is_variant,
+            direct: false,
+            start,
+            kind,
+            next_shortcut: 0,
+            certain: None,
+            shown: 0,
+            unread,
+        };
         if start < object.shaper.matches.len() {
             object.choose_pass(claim);
         }
+        object.direct = object.pass == Pass::Plain && !object.shaper.rules.screens_values;
         if matches!(object.pass, Pass::Plain | Pass::Shaped) {
             variant.map_or(Ok(()), |variant| object.shaper.writer.open_variant(variant))?;
             object.shaper.writer.open(b'{')?;
@@ -63,59 +89,94 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
     fn choose_pass(&mut self, claim: Claim) {
         let matches = &self.shaper.matches[self.start..];
         self.pass = if matches.iter().any(|found| found.undecided) {
-            Pass::Probe(self.shaper.writer.out.len())
+            Pass::Probe
         } else if matches!(claim, Claim::Struct(name) if self.shaper.omits(self.start, name)) {
             Pass::Omitted
         } else {
             let certain = matches.iter().find(|found| found.fields == Likeness::Certain);
-            self.awaited = certain.map(|found| (found.rule, found.rule.expected));
+            self.certain = certain.map(|found| found.rule);
             Pass::Shaped
         };
     }
 
-    fn field(&mut self, key: &'static str, value: &dyn Source) -> Step {
-        let mark = self.shaper.writer.out.len();
-        match self.pass {
-            Pass::Plain => {
-                self.shaper.writer.field(key)?;
-                self.value(mark, Member::default(), Plan::default(), value)
+    fn shortcut(&mut self, key: &'static str, declared: &'static str) -> Route {
+        let Shaper { memo, writer, .. } = &mut *self.shaper;
+        let shortcut =
+            self.kind.and_then(|kind| memo.kind(kind).shortcut(&mut self.next_shortcut, key, declared));
+        let Some(shortcut) = shortcut else { return Route::Decide };
+        self.shown += usize::from(shortcut.expected);
+        match &shortcut.fate {
+            Ok(label) => {
+                let mark = writer.out.len();
+                writer.separate();
+                label.write(writer.out);
+                Route::Write(mark)
             }
-            Pass::Shaped => {
-                let member = Member { name: self.shaper.rules.names.find(key), is_entry: false };
-                self.tally(member);
-                let Some(plan) = self.shaper.plan(self.start, member, key) else { return Ok(()) };
-                self.shaper.writer.field(plan.rename.unwrap_or(key))?;
-                self.value(mark, member, plan, value)
+            Err(dropped) => {
+                dropped.log(key);
+                Route::Skip
             }
-            Pass::Probe(_) => {
-                self.shaper.keys.fields.push(self.shaper.rules.names.find(key));
-                Ok(())
-            }
-            Pass::Omitted => Ok(()),
-            Pass::RawValue => self.shaper.raw_value(value),
-            Pass::RawNumber => self.shaper.verbatim(value),
         }
     }
 
+    fn field(&mut self, key: &'static str, declared: &'static str, value: &dyn Source) -> Step {
+        let name = match self.pass {
+            Pass::Plain => None,
+            Pass::Shaped => self.shaper.rules.names.find(key),
+            Pass::Probe => {
+                self.shaper.keys.fields.push(self.shaper.rules.names.find(key));
+                return Ok(());
+            }
+            Pass::Omitted => return Ok(()),
+            Pass::RawValue => return self.shaper.raw_value(value),
+            Pass::RawNumber => return self.shaper.verbatim(value),
+        };
+        let (member, expected) = (Member { name, is_entry: false }, self.tally(name));
+        let fate = match self.shaper.plan(self.start, member) {
+            Ok(plan) => {
+                let mark = self.shaper.writer.out.len();
+                self.shaper.writer.field(plan.rename.unwrap_or(key))?;
+                let written = &self.shaper.writer.out[mark..];
+                let label = self
+                    .kind
+                    .filter(|_| !plan.converted)
+                    .and_then(|_| Label::new(written.strip_prefix(b",").unwrap_or(written)));
+                self.value(mark, member, plan, value)?;
+                // A value that was omitted must be screened again.
+                label.filter(|_| self.shaper.writer.out.len() > mark).map(Ok)
+            }
+            Err(dropped) => {
+                dropped.log(key);
+                Some(Err(dropped))
+            }
+        };
+        if let (Some(kind), Some(fate)) = (self.kind, fate) {
+            self.shaper.memo.kind(kind).shortcuts.push(Shortcut { key, declared, expected, fate });
+        }
+        Ok(())
+    }
+
+    /// Counts a key, and tells whether it is one that the type's rule expects.
     #[inline]
-    fn tally(&mut self, member: Member) {
+    fn tally(&mut self, name: Option<Name>) -> bool {
         if let Some(unread) = &mut self.unread {
             *unread = unread.wrapping_sub(1);
         }
-        self.notice(member.name);
+        self.notice(name)
     }
 
     fn skip(&mut self, key: &str) {
-        if self.awaited.is_some() {
+        if self.certain.is_some_and(|rule| self.shown < rule.expected) {
             self.notice(self.shaper.rules.names.find(key));
         }
     }
 
     #[inline]
-    fn notice(&mut self, name: Option<Name>) {
-        if let (Some(name), Some((rule, awaited))) = (name, &mut self.awaited) {
-            *awaited = awaited.saturating_sub(rule.field(name).is_some_and(|field| field.expected).into());
-        }
+    fn notice(&mut self, name: Option<Name>) -> bool {
+        let field = self.certain.zip(name).and_then(|(rule, name)| rule.field(name));
+        let expected = field.is_some_and(|field| field.expected);
+        self.shown += usize::from(expected);
+        expected
     }
 
     #[inline]
@@ -131,48 +192,54 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         Ok(())
     }
 
-    /// Reads back the key just written from `key_start` on, which is the only way to learn what a key of any
-    /// type says. The entry began at `mark`.
-    fn key(&mut self, mark: usize, key_start: usize, is_entry: bool) -> Step {
-        let Self { shaper, start, .. } = self;
-        let quoted = &shaper.writer.out[key_start..];
-        if !is_entry && quoted == b"\"Err\"" {
+    /// Starts a map's entry. `is_entry` is false for a key that is the field of some struct.
+    pub(super) fn key(&mut self, key: &str, is_entry: bool) -> Step {
+        if !is_entry && key == "Err" {
             // All that is left of a flattened `Result`.
-            refuse_err("Result", "Err")?;
+            return refuse_err("Result", key);
         }
-        let (mut member, mut plan) = (Member { name: None, is_entry }, Some(Plan::default()));
-        if self.pass != Pass::Plain {
-            let key = unquote(quoted)?;
-            if key == RAW_VALUE {
-                return Err(Stop::custom("a `RawValue` cannot be flattened or tagged"));
-            }
-            member.name = shaper.rules.names.find(&key);
-            if let Pass::Probe(_) = self.pass {
-                if is_entry { &mut shaper.keys.entries } else { &mut shaper.keys.fields }.push(member.name);
-                return Ok(());
-            }
-            plan = shaper.plan(*start, member, &key);
-            self.tally(member);
+        let shaper = &mut *self.shaper;
+        if self.direct {
+            return shaper.writer.field(key);
+        } else if key == RAW_VALUE {
+            return Err(Stop::custom("a `RawValue` cannot be flattened or tagged"));
         }
-        self.entry = plan.map(|plan| (mark, member, plan));
-        let writer = &mut self.shaper.writer;
-        match plan {
-            Some(Plan { rename: None, .. }) => writer.put(":"),
-            _ => {
-                writer.out.truncate(mark);
-                plan.and_then(|plan| plan.rename).map_or(Ok(()), |name| writer.field(name))
+        let member = Member { name: shaper.rules.names.find(key), is_entry };
+        if self.pass == Pass::Probe {
+            let keys = if is_entry { &mut shaper.keys.entries } else { &mut shaper.keys.fields };
+            keys.push(member.name);
+            return shaper.writer.room_for(keys.len());
+        }
+        match shaper.plan(self.start, member) {
+            Ok(plan) => {
+                shaper.entry = Some((shaper.writer.out.len(), member, plan));
+                shaper.writer.field(plan.rename.unwrap_or(key))?;
             }
+            Err(dropped) => dropped.log(key),
+        }
+        self.tally(member.name);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn entry_value(&mut self, value: &impl Source) -> Step {
+        if self.direct {
+            self.shaper.member(self.shaper.writer.out.len(), value)
+        } else {
+            self.planned_value(value)
         }
     }
 
-    pub(super) fn entry_value(&mut self, value: &dyn Source) -> Step {
-        self.entry.take().map_or(Ok(()), |(mark, member, plan)| self.value(mark, member, plan, value))
+    fn planned_value(&mut self, value: &dyn Source) -> Step {
+        self.shaper.entry.take().map_or(Ok(()), |(mark, member, plan)| self.value(mark, member, plan, value))
     }
 
     pub(super) fn close(self) -> Step<Outcome> {
         let shaper = self.shaper;
         let outcome = match self.pass {
             Pass::Plain | Pass::Shaped => {
+                // Shortcuts leave the size bound to this.
+                shaper.writer.room_for(0)?;
                 shaper.writer.close(b'}');
                 if self.is_variant {
                     shaper.writer.close(b'}');
@@ -180,13 +247,12 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                 if self.unread.is_some_and(|unread| unread != 0) {
                     return Err(unsteady("a map"));
                 }
-                if let Some((rule, 1..)) = self.awaited {
+                if let Some(rule) = self.certain.filter(|rule| self.shown < rule.expected) {
                     rule.report_absent_field(&shaper.rules.names)?;
                 }
                 Outcome::Written
             }
-            Pass::Probe(mark) => {
-                shaper.writer.out.truncate(mark);
+            Pass::Probe => {
                 shaper.matches[self.start..].iter_mut().for_each(|found| found.decide(&shaper.keys));
                 shaper.inherited = shaper.matches.len() - self.start;
                 shaper.probed =
@@ -201,27 +267,13 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
     }
 }
 
-fn unquote(json: &[u8]) -> Step<Cow<'_, str>> {
-    match json {
-        [b'"', plain @ .., b'"'] if !plain.contains(&b'\\') => {
-            str::from_utf8(plain).map(Cow::Borrowed).map_err(Stop::custom)
-        }
-        _ => serde_json::from_slice(json).map(Cow::Owned).map_err(Stop::custom),
-    }
-}
-
 impl SerializeMap for Object<'_, '_, '_> {
     type Ok = Outcome;
     type Error = Stop;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Step {
-        let writer = &mut self.shaper.writer;
-        let mark = writer.out.len();
-        writer.next()?;
-        let key_start = writer.out.len();
-        key.serialize(Key(writer))?;
         // Only serde's derive and hand-written impls pass a bare `str`. A collection passes a reference.
-        self.key(mark, key_start, type_name::<T>() != type_name::<str>())
+        with_key(key, |key| self.key(key, type_name::<T>() != type_name::<str>()))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Step {
@@ -240,7 +292,11 @@ macro_rules! structs {
             type Error = Stop;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Step {
-                self.field(key, &value)
+                match self.shortcut(key, type_name::<T>()) {
+                    Route::Write(mark) => self.shaper.member(mark, &value),
+                    Route::Skip => Ok(()),
+                    Route::Decide => self.field(key, type_name::<T>(), &value),
+                }
             }
 
             fn skip_field(&mut self, key: &'static str) -> Step {

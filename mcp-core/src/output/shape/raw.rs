@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::fmt;
 
 use serde::de::{Deserializer, MapAccess, Visitor};
-use serde::ser::{Error as _, SerializeMap};
+use serde::ser::Error as _;
 use serde_json::value::RawValue;
 
 use super::identity::Claim;
@@ -47,7 +47,7 @@ impl Source for Untyped<'_> {
         if json.starts_with('{') {
             let mut object = Object::open(shaper, Claim::Map, None)?;
             for (key, value) in self.0.deserialize_map(Entries).map_err(Stop::custom)? {
-                object.serialize_key(&key)?;
+                object.key(&key, true)?;
                 object.entry_value(&Untyped(value))?;
             }
             object.close()

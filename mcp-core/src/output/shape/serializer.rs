@@ -1,4 +1,4 @@
-//! serde's side of the shaper. Its generic methods only erase the type and forward.
+//! serde's side of the shaper. Its generic methods only forward.
 
 use std::fmt::Display;
 

@@ -5,11 +5,15 @@ use std::any::type_name;
 use serde::ser::{Error as _, Serialize};
 use serde_json::Value;
 
-use super::identity::{Claim, Identities, Keys, Likeness, Match};
+use super::identity::{Claim, Keys, Likeness, Match};
+use super::member::{Member, Plan};
+use super::memo::Memo;
 use super::rule::{Keeps, NOTHING_LEFT, Rule, Rules};
 use crate::output::media::{Media, Medium};
 use crate::output::writer::{Bounds, Step, Stop, WriteError, Writer};
 use crate::output::{Recipient, Shaping};
+
+const SHORT_RESULT: usize = 512;
 
 /// A serializable value with its type erased, so that the logic here is compiled once.
 pub(crate) trait Source {
@@ -22,13 +26,16 @@ impl<T: Serialize> Source for T {
         type_name::<T>()
     }
 
+    #[inline]
     fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome> {
         shaper.declared = type_name::<T>();
         self.serialize(shaper)
     }
 }
 
+/// It is as wide as a pointer, so that a `Step<Outcome>` is returned in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
 pub(crate) enum Outcome {
     Written,
     /// Nothing was written, and the parent is to take back the key or comma.
@@ -44,7 +51,7 @@ pub(crate) struct Shaper<'r, 'o> {
     pub(super) recipient: Recipient<'r>,
     /// The type of the value that is being fed.
     pub(super) declared: &'static str,
-    identities: Identities<'r>,
+    pub(super) memo: Memo<'r>,
     /// The rules of each open object, outermost first.
     pub(super) matches: Vec<Match<'r>>,
     /// How many of the last matches come from newtypes around the value that is being fed.
@@ -52,6 +59,8 @@ pub(crate) struct Shaper<'r, 'o> {
     pub(super) keys: Keys,
     /// Between an object's two passes, the number of keys that the first one read.
     pub(super) probed: Option<usize>,
+    /// The map entry whose key is written: where it starts, and what is to become of it.
+    pub(super) entry: Option<(usize, Member, Plan<'r>)>,
     /// How often a medium has been rendered.
     pub(super) restyled: usize,
 }
@@ -71,11 +80,12 @@ impl<'r, 'o> Shaper<'r, 'o> {
             media: &shaping.media,
             recipient,
             declared: "",
-            identities: Identities::default(),
+            memo: Memo::default(),
             matches: Vec::new(),
             inherited: 0,
             keys: Keys::default(),
             probed: None,
+            entry: None,
             restyled: 0,
         };
         let outcome = shaper.value(value).and_then(|outcome| match outcome {
@@ -96,18 +106,38 @@ impl<'r, 'o> Shaper<'r, 'o> {
         }
     }
 
+    /// Writes a member that starts at `mark` and needs no screening. This alone is compiled for each type:
+    /// it is the path of nearly every field, and an indirect call would show.
+    #[inline]
+    pub(super) fn member(&mut self, mark: usize, value: &impl Source) -> Step {
+        match value.feed(self)? {
+            Outcome::Written => Ok(()),
+            outcome => self.unwritten_member(mark, outcome, value),
+        }
+    }
+
+    #[inline(never)]
+    fn unwritten_member(&mut self, mark: usize, outcome: Outcome, value: &dyn Source) -> Step {
+        if outcome == Outcome::Omitted || self.second_pass(value)? == Outcome::Omitted {
+            self.writer.out.truncate(mark);
+        }
+        Ok(())
+    }
+
     /// For a place that cannot be left out.
     pub(super) fn value_or_null(&mut self, value: &dyn Source) -> Step {
         if self.value(value)? == Outcome::Omitted { self.writer.put("null") } else { Ok(()) }
     }
 
+    #[inline(never)]
     fn second_pass(&mut self, value: &dyn Source) -> Step<Outcome> {
         let outcome = value.feed(self)?;
         if self.probed.is_some() { Err(unsteady(value.declared())) } else { Ok(outcome) }
     }
 
     fn screens_out(&mut self, declared: &'static str) -> Step<bool> {
-        for found in self.identities.of(self.rules, declared, Claim::Nothing) {
+        let kind = self.memo.find(self.rules, declared, Claim::Nothing);
+        for found in &self.memo.kind(kind).matches {
             if found.fields != Likeness::Certain {
                 return Err(Stop::custom(found.rule.blindness()));
             } else if found.rule.keeps == Keeps::Nothing {
@@ -119,20 +149,28 @@ impl<'r, 'o> Shaper<'r, 'o> {
     }
 
     /// Adds the rules that the value being fed falls under to those that it inherits, and tells where in
-    /// `matches` they all start.
+    /// `matches` they all start. If they depend on nothing but its kind, and that recurs, it tells that too.
     #[inline]
-    pub(super) fn identify(&mut self, claim: Claim) -> usize {
-        let start = self.matches.len() - std::mem::take(&mut self.inherited);
-        if !self.rules.all.is_empty() && self.probed.is_none() {
-            for found in self.identities.of(self.rules, self.declared, claim) {
-                match self.matches[start..].iter_mut().find(|held| std::ptr::eq(held.rule, found.rule)) {
-                    Some(held) if held.fields < found.fields => *held = *found,
-                    Some(_) => {}
-                    None => self.matches.push(*found),
-                }
+    pub(super) fn identify(&mut self, claim: Claim) -> (usize, Option<usize>) {
+        let inherited = std::mem::take(&mut self.inherited);
+        let start = self.matches.len() - inherited;
+        // Without rules the memo only saves time, which it cannot do in a short result.
+        if self.probed.is_some() || (self.rules.all.is_empty() && self.writer.out.len() < SHORT_RESULT) {
+            return (start, None);
+        }
+        let index = self.memo.find(self.rules, self.declared, claim);
+        let kind = self.memo.kind(index);
+        for found in &kind.matches {
+            match self.matches[start..][..inherited]
+                .iter_mut()
+                .find(|held| std::ptr::eq(held.rule, found.rule))
+            {
+                Some(held) if held.fields < found.fields => *held = *found,
+                Some(_) => {}
+                None => self.matches.push(*found),
             }
         }
-        start
+        (start, (inherited == 0 && kind.recurs).then_some(index))
     }
 
     /// Whether the value that calls itself `name`, and has the matches from `start` on, is omitted whole.
@@ -153,7 +191,10 @@ impl<'r, 'o> Shaper<'r, 'o> {
         name: &'static str,
         write: &mut dyn FnMut(&mut Self) -> Step<Outcome>,
     ) -> Step<Outcome> {
-        let start = self.identify(Claim::Wrapper(name));
+        if self.rules.all.is_empty() {
+            return write(self);
+        }
+        let (start, _) = self.identify(Claim::Wrapper(name));
         self.inherited = self.matches.len() - start;
         let outcome = if self.omits(start, name) { Outcome::Omitted } else { write(self)? };
         self.inherited = 0;

@@ -5,7 +5,7 @@ use serde::ser::{
     SerializeTupleStruct, SerializeTupleVariant,
 };
 
-use super::key::Key;
+use super::key::with_key;
 use super::serializer::Writer;
 use super::{Step, Stop};
 
@@ -70,12 +70,10 @@ impl SerializeMap for Compound<'_, '_> {
     type Error = Stop;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Step {
-        self.next()?;
-        key.serialize(Key(&mut *self.writer))
+        with_key(key, |key| self.writer.field(key))
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Step {
-        self.writer.out.push(b':');
         value.serialize(&mut *self.writer)
     }
 

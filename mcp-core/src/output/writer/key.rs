@@ -1,31 +1,29 @@
 //! Map keys, which JSON wants as strings.
 
-use std::fmt::Display;
-
 use serde::ser::{Error as _, Impossible, Serialize, Serializer};
 
-use super::serializer::Writer;
-use super::{Step, Stop};
+use super::{Step, Stop, WriteError};
 
-pub(crate) struct Key<'w, 'o>(pub(crate) &'w mut Writer<'o>);
+/// Passes the text of a map key, of whatever type, to `take`.
+#[inline]
+pub(crate) fn with_key<T: Serialize + ?Sized>(key: &T, take: impl FnOnce(&str) -> Step) -> Step {
+    key.serialize(Key { take, wrappers_left: 32 })
+}
 
-impl Key<'_, '_> {
-    fn quoted(self, scalar: impl Serialize) -> Step {
-        self.0.out.push(b'"');
-        scalar.serialize(&mut *self.0)?;
-        self.0.out.push(b'"');
-        Ok(())
-    }
+struct Key<F> {
+    take: F,
+    /// Ends a cycle of newtypes.
+    wrappers_left: u8,
 }
 
 fn refuse<T>() -> Step<T> {
     Err(Stop::custom("a map key must be a string, a finite number or a boolean"))
 }
 
-macro_rules! quoted {
+macro_rules! integers {
     ($($method:ident($scalar:ty))*) => {$(
         fn $method(self, value: $scalar) -> Step {
-            self.quoted(value)
+            (self.take)(itoa::Buffer::new().format(value))
         }
     )*};
 }
@@ -40,7 +38,7 @@ macro_rules! refused {
 
 type Never = Impossible<(), Stop>;
 
-impl Serializer for Key<'_, '_> {
+impl<F: FnOnce(&str) -> Step> Serializer for Key<F> {
     type Ok = ();
     type Error = Stop;
     type SerializeSeq = Never;
@@ -51,8 +49,7 @@ impl Serializer for Key<'_, '_> {
     type SerializeStruct = Never;
     type SerializeStructVariant = Never;
 
-    quoted! {
-        serialize_bool(bool)
+    integers! {
         serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128)
         serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128)
     }
@@ -71,32 +68,33 @@ impl Serializer for Key<'_, '_> {
         serialize_struct_variant(&'static str, u32, &'static str, usize) -> Never;
     }
 
+    fn serialize_bool(self, value: bool) -> Step {
+        (self.take)(if value { "true" } else { "false" })
+    }
+
     fn serialize_f32(self, value: f32) -> Step {
-        if value.is_finite() { self.quoted(value) } else { refuse() }
+        if value.is_finite() { (self.take)(zmij::Buffer::new().format_finite(value)) } else { refuse() }
     }
 
     fn serialize_f64(self, value: f64) -> Step {
-        if value.is_finite() { self.quoted(value) } else { refuse() }
+        if value.is_finite() { (self.take)(zmij::Buffer::new().format_finite(value)) } else { refuse() }
     }
 
     fn serialize_char(self, value: char) -> Step {
-        self.0.serialize_char(value)
+        (self.take)(value.encode_utf8(&mut [0; 4]))
     }
 
     fn serialize_str(self, text: &str) -> Step {
-        self.0.serialize_str(text)
-    }
-
-    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Step {
-        self.0.collect_str(value)
+        (self.take)(text)
     }
 
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Step {
-        self.0.serialize_str(variant)
+        (self.take)(variant)
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Step {
-        self.0.unwrap(|writer| value.serialize(Key(writer)))
+        let wrappers_left = self.wrappers_left.checked_sub(1).ok_or(WriteError::TooDeep)?;
+        value.serialize(Self { wrappers_left, ..self })
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Step {

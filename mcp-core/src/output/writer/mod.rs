@@ -14,7 +14,7 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
-pub(crate) use self::key::Key;
+pub(crate) use self::key::with_key;
 pub(crate) use self::serializer::{Writer, refuse_err};
 pub(crate) use self::string::write_str;
 

@@ -72,14 +72,7 @@ impl<'o> Writer<'o> {
         self.out.push(bracket);
     }
 
-    /// Writes what a newtype or `Some` holds.
-    pub(super) fn unwrap(&mut self, write: impl FnOnce(&mut Self) -> Step) -> Step {
-        self.enter_wrapper()?;
-        write(self)?;
-        self.leave_wrapper();
-        Ok(())
-    }
-
+    /// Steps into a newtype or `Some`.
     #[inline]
     pub(crate) fn enter_wrapper(&mut self) -> Step {
         spend(&mut self.wrappers_left)
@@ -94,16 +87,22 @@ impl<'o> Writer<'o> {
     /// endless iterator.
     #[inline]
     pub(crate) fn next(&mut self) -> Step {
+        self.separate();
+        self.room_for(0)
+    }
+
+    #[inline]
+    pub(crate) fn separate(&mut self) {
         if !matches!(self.out.last(), Some(b'[' | b'{')) {
             self.out.push(b',');
         }
-        self.room_for(0)
     }
 
     /// Starts a member of an object, up to its colon.
     #[inline]
     pub(crate) fn field(&mut self, name: &str) -> Step {
-        self.next()?;
+        self.separate();
+        self.room_for(name.len())?;
         write_str(self.out, name);
         self.put(":")
     }
@@ -244,7 +243,10 @@ impl<'w, 'o> Serializer for &'w mut Writer<'o> {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Step {
-        self.unwrap(|writer| value.serialize(writer))
+        self.enter_wrapper()?;
+        value.serialize(&mut *self)?;
+        self.leave_wrapper();
+        Ok(())
     }
 
     fn serialize_unit(self) -> Step {

@@ -109,11 +109,15 @@ fn output_equals_serde_json_and_the_size_bound_is_exact() {
 
 #[test]
 fn strings_equal_serde_json() {
-    for seed in 0..1500 {
-        let text = text(&mut Rng::with_seed(seed));
-        let mut out = Vec::new();
-        write_str(&mut out, &text);
-        assert_eq!(out, serde_json::to_vec(&text).unwrap(), "seed {seed}");
+    for seed in 0..500 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut dense =
+            |letters: &[char]| (0..rng.usize(..5000)).map(|_| rng.choice(letters).unwrap()).collect();
+        for text in [dense(&['"']), dense(&['"', '\\', 'a', 'é']), dense(&['"', '\x1f']), text(rng)] {
+            let mut out = Vec::new();
+            write_str(&mut out, &text);
+            assert_eq!(out, serde_json::to_vec(&text).unwrap(), "seed {seed}");
+        }
     }
 }
 

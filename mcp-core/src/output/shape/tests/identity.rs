@@ -31,6 +31,7 @@ fn assert_untouched<T: Serialize + JsonSchema>(site: &Site, value: &T) {
 fn the_type_is_found_behind_pointers_and_serde_attributes() {
     let site = hiding();
     assert_hidden(&site, &Arc::new(Mutex::new(flat(Some(article())))));
+    assert_hidden(&site, &std::cmp::Reverse(flat(article())));
     assert_hidden(&site, &Tagged::Item(Box::new(article())));
     assert_hidden(&site, &Untagged::Item(flat(Tagged::Item(article()))));
     assert_hidden(&super::site(Mixin::<Arc<Article>>::new().hide("internal_notes")), &[&article()]);
@@ -44,6 +45,14 @@ fn other_types_keep_their_field() {
     assert_untouched(&site, &Tagged::Item(TICKET));
     assert_untouched(&site, &Untagged::Item(TICKET));
     assert_untouched(&site, &BTreeMap::from([("internal_notes", 3)]));
+}
+
+#[test]
+fn later_rows_are_shaped_as_the_first_whatever_fields_they_skip() {
+    let site = site(Mixin::<Article>::new().hide("email").hide("internal_notes").rename("title", "headline"));
+    let row = |id| Article { id, email: (id % 3 == 2).then(|| SECRET.into()), ..article() };
+    let expected: Vec<_> = (0..40).map(|id| json!([{ "id": id, "headline": "News" }, TICKET])).collect();
+    assert_eq!(site.checked(&(0..40).map(|id| (row(id), TICKET)).collect::<Vec<_>>()), json!(expected));
 }
 
 #[test]
