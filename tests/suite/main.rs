@@ -11,6 +11,7 @@ mod failures;
 mod http;
 mod limits;
 mod manual;
+mod mistakes;
 mod origin;
 mod protocol;
 mod results;
