@@ -28,27 +28,30 @@
 //!
 //! This crate has no sockets. `inlay-mcp-transport-http` mounts a server on the router that you have.
 
-// A request flows through these in order.
-mod envelope;
-
-mod revision;
-
-mod gate;
-
-mod budget;
-
+// A request flows: envelope → revision → gate → budget → arguments → method → output → audit.
+// `server` leads it from the envelope to the gate, and `action` from there on.
+mod action;
 mod arguments;
-
-mod method;
-
-mod output;
-
+pub mod audit;
+mod budget;
 mod caller;
+mod changes;
 mod confine;
+mod context;
+mod envelope;
+mod gate;
 mod json;
 mod lock;
+mod method;
+mod output;
 mod random;
+mod revision;
 mod server;
+mod signal;
+#[cfg(feature = "stdio")]
+mod stdio;
+pub mod store;
+mod switchboard;
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -57,20 +60,27 @@ pub mod testing;
 pub mod __private;
 
 pub use async_trait::async_trait;
-pub use mcp_macros::{mcp_param, mcp_provider, mcp_tool};
+pub use mcp_macros::{mcp_param, mcp_prompt, mcp_provider, mcp_resource, mcp_tool};
 pub use schemars;
 
-pub use crate::budget::Limits;
+pub use crate::action::{BuiltIn, CallError, Dispatch, Dispatched};
+pub use crate::budget::{Limits, RateLimit};
 pub use crate::caller::CallerContext;
 pub use crate::confine::{ContentRoot, DiskRoot};
-pub use crate::method::{CallContext, Provider, ToolError};
+pub use crate::context::{AskError, CallContext, LogLevel};
+pub use crate::method::{Icon, Provider, Resource, ResourcePage, ToolError};
 #[cfg(feature = "html")]
 pub use crate::output::LinkResolver;
-pub use crate::output::{Asset, Content, Image, Mapped, Mapper, Mixin, Recipient, RichText};
+pub use crate::output::{Asset, Content, Image, Mapped, Mapper, Message, Mixin, Recipient, RichText};
 pub use crate::revision::Revision;
 pub use crate::server::{BuildError, Server, ServerBuilder};
 
+/// The host's own policy around every call. Give one to [`ServerBuilder::hook`].
+pub mod hook {
+    pub use crate::action::{Hook, Invocation, Proceed, Ran};
+}
+
 /// What a transport exchanges with a [`Server`]. You need these only to write a transport.
 pub mod transport {
-    pub use crate::envelope::{Body, Incoming, Mirror, Mirrored, Reply};
+    pub use crate::envelope::{Body, Incoming, Messages, Mirror, Mirrored, Reply};
 }

@@ -5,4 +5,4 @@ pub use std::sync::Arc;
 
 pub use crate::arguments::Param;
 pub use crate::method::{Body, Call, Registry, Spec, must_be_send};
-pub use crate::output::probe;
+pub use crate::output::{kinds, probe};

@@ -10,51 +10,44 @@ use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitStr, Meta, Token, parse_quote
 use crate::errors::Errors;
 
 /// The keys that one attribute takes. A flag may stand alone, and then means `true`.
+#[derive(PartialEq)]
 pub(crate) struct Grammar {
     pub(crate) attribute: &'static str,
-    flags: &'static [&'static str],
-    values: &'static [&'static str],
+    /// Words, with a space between them. A flag ends in `?`.
+    keys: &'static [&'static str],
 }
 
-pub(crate) const PROVIDER: Grammar = Grammar {
-    attribute: "mcp_provider",
-    flags: &["authenticated", "expose_errors"],
-    values: &["required_role", "required_scope", "part", "include", "crate"],
-};
+const GATE: &str = "required_role required_scope authenticated? expose_errors?";
+const ITEM: &str = "name title description icons meta blocking? timeout";
+
+pub(crate) const PROVIDER: Grammar =
+    Grammar { attribute: "mcp_provider", keys: &[GATE, "domain resource class part include crate"] };
 
 pub(crate) const TOOL: Grammar = Grammar {
     attribute: "mcp_tool",
-    flags: &[
-        "read_only",
-        "destructive",
-        "idempotent",
-        "open_world",
-        "authenticated",
-        "expose_errors",
-        "blocking",
+    keys: &[
+        ITEM,
+        GATE,
+        "read_only? destructive? idempotent? open_world? input_schema rate_limit",
+        "domain resource verb alias class expose? snapshot?",
     ],
-    values: &["name", "title", "description", "required_role", "required_scope", "timeout"],
 };
+
+pub(crate) const RESOURCE: Grammar =
+    Grammar { attribute: "mcp_resource", keys: &["uri mime_type list ttl public_cache?", ITEM, GATE] };
+
+pub(crate) const PROMPT: Grammar = Grammar { attribute: "mcp_prompt", keys: &[ITEM, GATE] };
 
 pub(crate) const PARAM: Grammar = Grammar {
     attribute: "mcp_param",
-    flags: &["required", "flatten", "inject"],
-    values: &[
-        "name",
-        "description",
-        "default",
-        "min",
-        "max",
-        "min_length",
-        "max_length",
-        "pattern",
-        "header",
-        "schema",
+    keys: &[
+        "name description required? default min max min_length max_length pattern",
+        "flatten? header schema inject? complete sensitive?",
     ],
 };
 
 /// The attributes that mark a method.
-pub(crate) const METHODS: [&Grammar; 1] = [&TOOL];
+pub(crate) const METHODS: [&Grammar; 3] = [&TOOL, &RESOURCE, &PROMPT];
 
 pub(crate) struct Key {
     pub(crate) name: Ident,
@@ -72,6 +65,12 @@ impl Key {
             Expr::Lit(ExprLit { lit, .. }) => Some(lit),
             _ => None,
         }
+    }
+
+    /// Whether its value is this method, as `name` or `Self::name`.
+    pub(crate) fn names(&self, method: &Ident) -> bool {
+        let last = self.value.to_token_stream().into_iter().last();
+        last.is_some_and(|last| *method == last.to_string())
     }
 
     pub(crate) fn as_bool(&self) -> Option<bool> {
@@ -115,12 +114,12 @@ impl Keys {
         for (name, value) in list.parse2(tokens).map_err(|error| errors.push(error)).unwrap_or_default() {
             let text = name.to_string();
             match value {
-                _ if !grammar.keys().any(|known| known == text) => errors.at(&name, grammar.unknown(&text)),
+                _ if !grammar.has(&text) => errors.at(&name, grammar.unknown(&text)),
                 _ if self.get(&text).is_some() => {
                     errors.at(name, format_args!("`{text}` is given twice: remove one"))
                 }
                 Some(value) => self.0.push(Key { name, value }),
-                None if grammar.flags.contains(&&*text) => {
+                None if grammar.words().any(|word| word.strip_suffix('?') == Some(&text)) => {
                     self.0.push(Key { value: parse_quote_spanned!(name.span()=> true), name });
                 }
                 None => errors.at(name, format_args!("`{text}` needs a value: write `{text} = ..`")),
@@ -130,8 +129,16 @@ impl Keys {
 }
 
 impl Grammar {
+    fn words(&self) -> impl Iterator<Item = &'static str> {
+        self.keys.iter().flat_map(|words| words.split(' '))
+    }
+
     fn keys(&self) -> impl Iterator<Item = &'static str> {
-        self.values.iter().chain(self.flags).copied()
+        self.words().map(|word| word.trim_end_matches('?'))
+    }
+
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.keys().any(|known| known == key)
     }
 
     fn unknown(&self, key: &str) -> String {

@@ -20,6 +20,7 @@ use crate::errors::Errors;
 /// |---|---|
 /// | `required_role`, `required_scope`, `authenticated` | A gate on every method, on top of its own. |
 /// | `expose_errors` | The model reads the errors of every method. |
+/// | `domain`, `resource`, `class` | Those of every tool that does not state its own. |
 /// | `part = name` | This is a further block of the type. |
 /// | `include = [name, ..]` | The further blocks that belong to this one. |
 /// | `crate = path` | Where `mcp_core` is, if you re-export or rename it. |
@@ -50,9 +51,40 @@ pub fn mcp_provider(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `expose_errors` | The model reads the method's errors, which are otherwise masked. |
 /// | `blocking` | Runs a sync method on the blocking pool. |
 /// | `timeout` | Such as `"500ms"`, `"30s"` or `"2m"`, or a `Duration`. |
+/// | `rate_limit` | A `RateLimit` on each caller's calls of this tool. |
+/// | `input_schema` | A hand-written schema for all the arguments. |
+/// | `icons`, `meta` | A list of icons or their URLs, and the JSON object for `_meta`. |
+/// | `domain`, `resource`, `verb` | Give the name `domain_resource_verb`, in snake case. |
+/// | `alias` | Other names, which can be called but are not listed. |
+/// | `expose` | False keeps the action for the host's own API. |
+/// | `class` | A class that the server may hide, and that hooks see. |
+/// | `snapshot` | The built-in snapshot includes this tool's result. |
 #[proc_macro_attribute]
 pub fn mcp_tool(_: TokenStream, item: TokenStream) -> TokenStream {
     stray("mcp_tool", item)
+}
+
+/// Offers a method as a resource, or as a template of many. `None` is not found, and bytes are binary.
+///
+/// | Key | Meaning |
+/// |---|---|
+/// | `uri` | A URI, with `{name}`, `{+path}` and `{?a,b}` for the method's parameters. |
+/// | `mime_type` | The default is by the return type: text, JSON or binary. |
+/// | `list` | A method of this block that lists the template's resources. |
+/// | `ttl`, `public_cache` | How long a client may reuse a read, and whether for other users. |
+///
+/// It also takes the descriptive keys and the gates of [`macro@mcp_tool`], `expose_errors`, `blocking` and `timeout`.
+#[proc_macro_attribute]
+pub fn mcp_resource(_: TokenStream, item: TokenStream) -> TokenStream {
+    stray("mcp_resource", item)
+}
+
+/// Offers a method as a prompt. It returns text, content or messages.
+///
+/// It takes the descriptive keys and the gates of [`macro@mcp_tool`], `expose_errors`, `blocking` and `timeout`.
+#[proc_macro_attribute]
+pub fn mcp_prompt(_: TokenStream, item: TokenStream) -> TokenStream {
+    stray("mcp_prompt", item)
 }
 
 /// Refines a parameter of an annotated method. A parameter needs none.
@@ -68,6 +100,8 @@ pub fn mcp_tool(_: TokenStream, item: TokenStream) -> TokenStream {
 /// | `flatten` | The struct's fields are arguments themselves. |
 /// | `header` | Clients repeat the argument in the header `Mcp-Param-NAME`. |
 /// | `schema` | A hand-written schema, for a type without `JsonSchema`. |
+/// | `complete` | A method of this block that suggests values, for a prompt or a resource. |
+/// | `sensitive` | The argument is never in an audit record. |
 /// | `inject` | The value comes from the request's extensions, and not from the client. |
 #[proc_macro_attribute]
 pub fn mcp_param(_: TokenStream, item: TokenStream) -> TokenStream {

@@ -8,12 +8,14 @@ use syn::{
     Signature, Type, parse_quote,
 };
 
-use crate::attribute::{self, Found, Grammar, Keys};
+use crate::attribute::{self, Found, Grammar, Key, Keys};
 use crate::errors::Errors;
 
 pub(crate) struct Provider {
     pub(crate) keys: Keys,
     pub(crate) methods: Vec<Method>,
+    /// The plain methods that a `list` or `complete` key names.
+    pub(crate) helpers: Vec<Method>,
 }
 
 pub(crate) struct Method {
@@ -37,8 +39,9 @@ pub(crate) struct Param {
 
 /// A method with a mistake in its attributes is left out, so that it causes no further error.
 pub(crate) fn provider(arguments: TokenStream, block: &mut ItemImpl, errors: &mut Errors) -> Provider {
-    let mut provider = Provider { keys: Keys::default(), methods: Vec::new() };
+    let mut provider = Provider { keys: Keys::default(), methods: Vec::new(), helpers: Vec::new() };
     provider.keys.parse(arguments, &attribute::PROVIDER, errors);
+    let mut functions = Vec::new();
     for item in &mut block.items {
         let ImplItem::Fn(function) = item else { continue };
         let mut marks = Vec::new();
@@ -47,13 +50,22 @@ pub(crate) fn provider(arguments: TokenStream, block: &mut ItemImpl, errors: &mu
             marks.extend(found.into_iter().map(|found| (grammar, found)));
         }
         let params = strip_params(&mut function.sig);
-        if marks.is_empty()
-            && let Some(stray) = params.iter().flat_map(|(_, found)| found).next()
-        {
-            errors.at(&stray.meta, "`#[mcp_param]` needs `#[mcp_tool]` on its method");
+        for (grammar, mark) in &marks {
+            provider
+                .methods
+                .extend(errors.clean(|errors| method(grammar, Some(mark), function, &params, errors)));
         }
-        for (grammar, mark) in marks {
-            provider.methods.extend(errors.clean(|errors| method(grammar, &mark, function, &params, errors)));
+        functions.push((&*function, params, marks.is_empty()));
+    }
+    for (function, params, is_unmarked) in functions {
+        if provider.methods.iter().flat_map(Method::helper_keys).any(|key| key.names(&function.sig.ident)) {
+            provider.helpers.push(method(&attribute::PROMPT, None, function, &params, errors));
+        } else if let Some(stray) = params.iter().flat_map(|(_, found)| found).next().filter(|_| is_unmarked)
+        {
+            errors.at(
+                &stray.meta,
+                "`#[mcp_param]` needs `#[mcp_tool]`, `#[mcp_resource]` or `#[mcp_prompt]` on its method",
+            );
         }
     }
     provider
@@ -76,16 +88,20 @@ pub(crate) fn strip_params(signature: &mut Signature) -> Vec<(PatType, Vec<Found
 
 fn method(
     grammar: &'static Grammar,
-    mark: &Found,
+    mark: Option<&Found>,
     function: &ImplItemFn,
     params: &[(PatType, Vec<Found>)],
     errors: &mut Errors,
 ) -> Method {
     let signature = function.sig.clone();
     let mut keys = Keys::default();
-    mark.add_keys(&mut keys, grammar, errors);
+    if let Some(mark) = mark {
+        mark.add_keys(&mut keys, grammar, errors);
+    }
     let mut cfgs = cfgs(&function.attrs);
-    cfgs.extend(mark.condition.iter().map(|condition| parse_quote!(#[cfg(#condition)])));
+    cfgs.extend(
+        mark.and_then(|mark| mark.condition.as_ref()).map(|condition| parse_quote!(#[cfg(#condition)])),
+    );
     let returns = match &signature.output {
         ReturnType::Type(_, returns) => elide(returns, &signature),
         ReturnType::Default => parse_quote!(()),
@@ -97,14 +113,14 @@ fn method(
 fn param(
     typed: &PatType,
     found: &[Found],
-    mark: &Found,
+    mark: Option<&Found>,
     signature: &Signature,
     errors: &mut Errors,
 ) -> Param {
     let condition = |found: &Found| found.condition.as_ref().map(TokenStream::to_string);
     let mut keys = Keys::default();
     for attribute in found {
-        if attribute.condition.is_some() && condition(attribute) != condition(mark) {
+        if attribute.condition.is_some() && mark.is_some_and(|mark| condition(attribute) != condition(mark)) {
             errors.at(&attribute.meta, "use the same `cfg_attr` condition here as on the method's attribute");
         }
         attribute.add_keys(&mut keys, &attribute::PARAM, errors);
@@ -147,6 +163,22 @@ fn elide(ty: &Type, signature: &Signature) -> Type {
     let mut ty = ty.clone();
     Elide(signature).visit_type_mut(&mut ty);
     ty
+}
+
+impl Provider {
+    pub(crate) fn helper(&self, key: &Key) -> Option<&Method> {
+        self.helpers.iter().find(|helper| key.names(&helper.signature.ident))
+    }
+}
+
+impl Method {
+    /// Its `list` and `complete` keys.
+    pub(crate) fn helper_keys(&self) -> impl Iterator<Item = &Key> {
+        self.keys
+            .get("list")
+            .into_iter()
+            .chain(self.params.iter().filter_map(|param| param.keys.get("complete")))
+    }
 }
 
 impl Param {

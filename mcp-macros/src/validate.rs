@@ -15,15 +15,37 @@ const WRITE_VERBS: &str = "add append approve archive assign cancel clear create
 /// Drops each method that has a mistake, so that it causes no further error.
 pub(crate) fn provider(provider: &mut Provider, errors: &mut Errors) {
     gate(&provider.keys, errors);
-    provider.methods.retain_mut(|candidate| errors.clean(|errors| method(candidate, errors)).is_some());
+    provider.helpers.retain(|helper| errors.clean(|errors| signature(helper, errors)).is_some());
+    let mut methods = std::mem::take(&mut provider.methods);
+    methods.retain_mut(|candidate| errors.clean(|errors| method(candidate, provider, errors)).is_some());
+    provider.methods = methods;
 }
 
-fn method(method: &mut Method, errors: &mut Errors) {
+fn method(method: &mut Method, provider: &Provider, errors: &mut Errors) {
     gate(&method.keys, errors);
     signature(method, errors);
     scheduling(method, errors);
-    if method.grammar.attribute == attribute::TOOL.attribute {
+    durations(&mut method.keys, errors);
+    let is_tool = *method.grammar == attribute::TOOL;
+    if is_tool {
+        naming(method, errors);
         effects(method, errors);
+    }
+    if *method.grammar == attribute::RESOURCE && method.keys.get("uri").is_none() {
+        errors.at(&method.signature.ident, r#"a resource needs a URI: add `uri = "scheme://.."`"#);
+    }
+    for key in method.helper_keys() {
+        if is_tool {
+            errors.at(
+                &key.name,
+                "MCP completes the arguments of prompts and resources only: remove `complete`",
+            );
+        } else if provider.helper(key).is_none() {
+            errors.at(&key.value, format_args!("`{}` must name a method of this `impl` block", key.name));
+        }
+    }
+    for key in method.params.iter().filter_map(|param| param.keys.get("header")).filter(|_| !is_tool) {
+        errors.at(&key.name, "only the arguments of tools have headers: remove `header`");
     }
     let mut names = Vec::new();
     for candidate in &method.params {
@@ -73,18 +95,21 @@ fn signature(method: &Method, errors: &mut Errors) {
     }
 }
 
-fn scheduling(method: &mut Method, errors: &mut Errors) {
+fn scheduling(method: &Method, errors: &mut Errors) {
     let is_async = method.signature.asyncness.is_some();
     let blocking = method.keys.set("blocking");
     if let Some(key) = blocking.filter(|_| is_async) {
         errors.at(&key.name, "`blocking` is for sync methods: remove it, or remove `async`");
     }
-    let interruptible = is_async || blocking.is_some();
-    let Some(key) = method.keys.0.iter_mut().find(|key| key.name == "timeout") else { return };
-    if !interruptible {
+    if let Some(key) = method.keys.get("timeout").filter(|_| !is_async && blocking.is_none()) {
         errors.at(&key.name, "nothing can interrupt a sync method: add `blocking`, or make it `async`");
     }
-    if let Some(text) = key.as_str() {
+}
+
+/// Turns each duration that is written as text into a `Duration`.
+fn durations(keys: &mut Keys, errors: &mut Errors) {
+    for key in keys.0.iter_mut().filter(|key| key.name == "timeout" || key.name == "ttl") {
+        let Some(text) = key.as_str() else { continue };
         match milliseconds(&text.value()) {
             Some(ms) => {
                 key.value = parse_quote_spanned!(text.span()=> ::core::time::Duration::from_millis(#ms))
@@ -93,6 +118,19 @@ fn scheduling(method: &mut Method, errors: &mut Errors) {
                 errors.at(text, r#"write a whole number and its unit, such as "500ms", "30s", "2m" or "1h""#)
             }
         }
+    }
+}
+
+fn naming(method: &Method, errors: &mut Errors) {
+    let keys = &method.keys;
+    match (keys.get("verb"), keys.get("name"), keys.get("domain").or(keys.get("resource"))) {
+        (Some(_), Some(name), _) => {
+            errors.at(&name.name, "`domain`, `resource` and `verb` give the name: remove `name`")
+        }
+        (None, None, Some(key)) => {
+            errors.at(&key.name, format_args!("`{}` needs a `verb` to make a name with", key.name))
+        }
+        _ => {}
     }
 }
 
@@ -116,7 +154,7 @@ fn effects(method: &Method, errors: &mut Errors) {
     }
     let advice = "add `read_only = false`, or `read_only = true` if it changes nothing";
     let ident = &method.signature.ident;
-    let name = method.keys.get("name");
+    let name = method.keys.get("verb").or(method.keys.get("name"));
     let stated = name.and_then(|key| key.as_str());
     if let Some((text, verb)) = stated.and_then(|text| Some((text, write_verb(&text.value())?))) {
         errors.at(
@@ -176,7 +214,7 @@ fn param(param: &Param, errors: &mut Errors) -> Option<String> {
         return None;
     }
     if keys.set("flatten").is_some() {
-        refuse_all_but(&["flatten", "schema"], "a flattened struct describes its own fields");
+        refuse_all_but(&["flatten", "schema", "sensitive"], "a flattened struct describes its own fields");
         return None;
     }
     if let (Some(required), Some(_)) = (keys.set("required"), keys.get("default")) {

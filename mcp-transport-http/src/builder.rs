@@ -16,6 +16,19 @@ pub struct McpHttpBuilder {
     caller_from: Option<CallerFrom>,
     listed_origins: Vec<String>,
     origins: OriginPolicy,
+    sessions: Sessions,
+}
+
+/// Whether clients of the revisions before 2026-07-28 must keep a session. Later ones have none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sessions {
+    /// A missing or unknown session id is never an error, so a restart or another replica loses nothing.
+    #[default]
+    Optional,
+    /// The strict handshake: `initialize`, then `initialized`, then the id with each request until DELETE or
+    /// expiry. A session belongs to its principal, and is kept in the server's store.
+    Required,
 }
 
 /// Why an endpoint could not be built.
@@ -25,7 +38,13 @@ pub struct ConfigError(pub(crate) String);
 
 impl McpHttpBuilder {
     pub(crate) fn new(server: Server) -> Self {
-        Self { server, caller_from: None, listed_origins: Vec::new(), origins: OriginPolicy::default() }
+        Self {
+            server,
+            caller_from: None,
+            listed_origins: Vec::new(),
+            origins: OriginPolicy::default(),
+            sessions: Sessions::default(),
+        }
     }
 
     /// Tells who is calling, from what the host's own middleware has established. Without it, every caller
@@ -33,6 +52,11 @@ impl McpHttpBuilder {
     pub fn caller_from(mut self, identify: impl Fn(&Parts) -> CallerContext + Send + Sync + 'static) -> Self {
         self.caller_from = Some(Box::new(identify));
         self
+    }
+
+    /// Whether older clients must keep a session. The default is [`Sessions::Optional`].
+    pub fn sessions(self, sessions: Sessions) -> Self {
+        Self { sessions, ..self }
     }
 
     /// Serves pages of these origins, such as `https://app.example.com`, and answers their CORS preflights.
@@ -68,7 +92,7 @@ impl McpHttpBuilder {
     ///
     /// If an allowed origin is not a scheme, a host and perhaps a port.
     pub fn build(self) -> Result<McpHttp, ConfigError> {
-        let Self { server, caller_from, listed_origins, mut origins } = self;
+        let Self { server, caller_from, listed_origins, mut origins, sessions } = self;
         origins.own = server.public_url().and_then(Origin::of_url);
         for text in listed_origins {
             let advice =
@@ -77,7 +101,7 @@ impl McpHttpBuilder {
                 Origin::parse(&text).ok_or_else(|| ConfigError(format!("{text:?} is no origin: {advice}")));
             origins.listed.push(origin?);
         }
-        Ok(McpHttp(Arc::new(Endpoint { server, caller_from, origins })))
+        Ok(McpHttp(Arc::new(Endpoint { server, caller_from, origins, sessions })))
     }
 }
 

@@ -24,6 +24,7 @@
 //! # Ok(()) }
 //! ```
 
+mod body;
 mod builder;
 mod media;
 mod mirror;
@@ -32,6 +33,6 @@ mod request;
 mod response;
 mod service;
 
-pub use builder::{ConfigError, McpHttpBuilder};
-pub use response::McpBody;
+pub use body::McpBody;
+pub use builder::{ConfigError, McpHttpBuilder, Sessions};
 pub use service::McpHttp;

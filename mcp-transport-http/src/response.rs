@@ -1,22 +1,13 @@
 //! Turns the server's reply into an HTTP response.
 
-use std::convert::Infallible;
-use std::pin::Pin;
-use std::task::{Context, Poll};
-
-use bytes::Bytes;
-use http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
 use http::{HeaderName, HeaderValue, Response, StatusCode};
-use http_body::{Frame, SizeHint};
 use mcp_core::transport::{Body, Reply};
 
+use crate::body::{McpBody, push_event};
 use crate::media::{Accepted, EVENT_STREAM, JSON};
 
 pub(crate) static SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
-
-/// The body of the endpoint's responses.
-#[derive(Debug, Default)]
-pub struct McpBody(Option<Bytes>);
 
 pub(crate) fn empty(status: StatusCode) -> Response<McpBody> {
     let mut response = Response::new(McpBody::default());
@@ -34,40 +25,27 @@ pub(crate) fn respond(reply: Reply, accepted: Accepted) -> Response<McpBody> {
     if let Some(session) = reply.session.and_then(|id| HeaderValue::try_from(id).ok()) {
         headers.insert(&SESSION_ID, session);
     }
-    let bytes = match reply.body {
+    if let Some(wait) = reply.retry_after {
+        headers.insert(RETRY_AFTER, (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).into());
+    }
+    let (body, is_json) = match reply.body {
         Body::Empty => return response,
         // Clients read the body of a failed request as JSON, whatever they asked for.
-        Body::Json(json) if accepted.json || reply.status != StatusCode::OK => {
-            headers.insert(CONTENT_TYPE, const { HeaderValue::from_static(JSON) });
-            json
-        }
+        Body::Json(json) if accepted.json || reply.status != StatusCode::OK => (McpBody::bytes(json), true),
         Body::Json(json) => {
-            headers.insert(CONTENT_TYPE, const { HeaderValue::from_static(EVENT_STREAM) });
-            headers.insert(CACHE_CONTROL, const { HeaderValue::from_static("no-cache") });
-            headers.insert("x-accel-buffering", const { HeaderValue::from_static("no") });
-            [b"event: message\ndata: ", &*json, b"\n\n"].concat().into()
+            let mut event = Vec::new();
+            push_event(&mut event, &json);
+            (McpBody::bytes(event.into()), false)
         }
+        Body::Stream(messages) => (McpBody::events(messages), false),
     };
-    *response.body_mut() = McpBody(Some(bytes));
+    if is_json {
+        headers.insert(CONTENT_TYPE, const { HeaderValue::from_static(JSON) });
+    } else {
+        headers.insert(CONTENT_TYPE, const { HeaderValue::from_static(EVENT_STREAM) });
+        headers.insert(CACHE_CONTROL, const { HeaderValue::from_static("no-cache, no-transform") });
+        headers.insert("x-accel-buffering", const { HeaderValue::from_static("no") });
+    }
+    *response.body_mut() = body;
     response
-}
-
-impl http_body::Body for McpBody {
-    type Data = Bytes;
-    type Error = Infallible;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        _: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
-        Poll::Ready(self.0.take().map(|bytes| Ok(Frame::data(bytes))))
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.0.is_none()
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.0.as_ref().map_or(0, |bytes| bytes.len() as u64))
-    }
 }

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use bytes::Bytes;
 use http::header::ALLOW;
 use http::request::Parts;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
@@ -16,8 +17,8 @@ use mcp_core::{CallerContext, Server};
 use crate::media::{self, Accepted};
 use crate::mirror::{Headers, PROTOCOL_VERSION};
 use crate::origin::{self, OriginPolicy};
-use crate::response::{self, McpBody, SESSION_ID};
-use crate::{McpHttpBuilder, request};
+use crate::response::{self, SESSION_ID};
+use crate::{McpBody, McpHttpBuilder, Sessions, request};
 
 pub(crate) type CallerFrom = Box<dyn Fn(&Parts) -> CallerContext + Send + Sync>;
 
@@ -31,6 +32,7 @@ pub(crate) struct Endpoint {
     pub(crate) server: Server,
     pub(crate) caller_from: Option<CallerFrom>,
     pub(crate) origins: OriginPolicy,
+    pub(crate) sessions: Sessions,
 }
 
 impl McpHttp {
@@ -47,17 +49,16 @@ impl McpHttp {
             Err(refusal) => return response::refuse(refusal),
         };
         let mut response = match parts.method {
-            Method::POST => self.0.post(parts, body).await.unwrap_or_else(response::refuse),
             Method::OPTIONS => {
                 let mut response = response::empty(StatusCode::NO_CONTENT);
                 origin::answer_preflight(&parts.headers, response.headers_mut());
                 response
             }
+            _ if !self.0.allows(&parts.method) => self.0.method_not_allowed(),
             _ => {
-                let refusal = Reply::refusal(StatusCode::METHOD_NOT_ALLOWED, "This MCP endpoint takes POST");
-                let mut response = response::refuse(refusal);
-                response.headers_mut().insert(ALLOW, HeaderValue::from_static("POST, OPTIONS"));
-                response
+                let accepted = Accepted::read(&parts.headers);
+                let (Ok(reply) | Err(reply)) = self.0.serve(parts, body, accepted).await;
+                response::respond(reply, accepted)
             }
         };
         if let Some(grant) = grant {
@@ -68,21 +69,44 @@ impl McpHttp {
 }
 
 impl Endpoint {
-    async fn post<B: Body>(&self, parts: Parts, body: B) -> Result<Response<McpBody>, Reply> {
-        if !media::is_json(&parts.headers) {
-            return Err(Reply::refusal(
-                StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                "Content-Type must be application/json",
-            ));
+    fn allows(&self, method: &Method) -> bool {
+        match *method {
+            Method::POST | Method::OPTIONS => true,
+            Method::GET => self.server.notifies_of_changes(),
+            Method::DELETE => self.sessions == Sessions::Required,
+            _ => false,
         }
-        let accepted = Accepted::read(&parts.headers);
-        if !accepted.json && !accepted.events {
-            let message = "Accept must allow application/json or text/event-stream";
-            return Err(Reply::refusal(StatusCode::NOT_ACCEPTABLE, message));
-        }
+    }
+
+    fn method_not_allowed(&self) -> Response<McpBody> {
+        let methods = [Method::POST, Method::GET, Method::DELETE, Method::OPTIONS];
+        let allowed: Vec<_> =
+            methods.iter().filter(|method| self.allows(method)).map(Method::as_str).collect();
+        let allowed = allowed.join(", ");
+        let message = format!("This MCP endpoint takes {allowed}");
+        let mut response = response::refuse(Reply::refusal(StatusCode::METHOD_NOT_ALLOWED, &message));
+        response.headers_mut().extend(HeaderValue::try_from(allowed).map(|allowed| (ALLOW, allowed)));
+        response
+    }
+
+    async fn serve<B: Body>(&self, parts: Parts, body: B, accepted: Accepted) -> Result<Reply, Reply> {
         let caller =
             self.caller_from.as_ref().map_or_else(CallerContext::anonymous, |identify| identify(&parts));
-        let body = request::read(body, self.server.request_limit()).await?;
+        let unacceptable = |message| Err(Reply::refusal(StatusCode::NOT_ACCEPTABLE, message));
+        let body = match parts.method {
+            Method::POST if !media::is_json(&parts.headers) => {
+                return Err(Reply::refusal(
+                    StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                    "Content-Type must be application/json",
+                ));
+            }
+            Method::POST if !accepted.json && !accepted.events => {
+                return unacceptable("Accept must allow application/json or text/event-stream");
+            }
+            Method::POST => request::read(body, self.server.request_limit()).await?,
+            Method::GET if !accepted.events => return unacceptable("Accept must allow text/event-stream"),
+            _ => Bytes::new(),
+        };
 
         let header =
             |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default().trim_ascii());
@@ -92,7 +116,14 @@ impl Endpoint {
         incoming.revision = header(&PROTOCOL_VERSION);
         incoming.session = header(&SESSION_ID);
         incoming.mirror = Some(&mirror);
-        Ok(response::respond(self.server.handle_incoming(incoming).await, accepted))
+        incoming.streams = accepted.events;
+        incoming.session_required = self.sessions == Sessions::Required;
+        incoming.route = "http";
+        Ok(match parts.method {
+            Method::GET => Box::pin(self.server.open_stream(incoming)).await,
+            Method::DELETE => Box::pin(self.server.end_session(incoming)).await,
+            _ => self.server.handle_incoming(incoming).await,
+        })
     }
 }
 

@@ -8,14 +8,16 @@ mod check;
 mod coerce;
 mod deserialize;
 mod fault;
+mod header;
 mod param;
 mod portable;
 mod rule;
 mod signature;
 mod union;
+mod written;
 
 pub(crate) use deserialize::{deserialize_flattened, deserialize_named};
 pub(crate) use fault::Fault;
 pub use param::Param;
-pub(crate) use portable::{SchemaFn, is_numeric_format, merge, visit_schemas};
+pub(crate) use portable::{SchemaFn, generator, is_numeric_format, merge, visit_schemas};
 pub(crate) use signature::Signature;

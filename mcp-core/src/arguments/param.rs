@@ -15,6 +15,7 @@ pub struct Param {
     pub(super) written: Option<Value>,
     pub(super) required: bool,
     pub(super) flatten: bool,
+    pub(super) sensitive: bool,
     /// Keywords to add to the schema. Lengths are named for strings until the type is known.
     pub(super) keywords: Map<String, Value>,
     pub(super) unserializable: Option<String>,
@@ -77,6 +78,11 @@ impl Param {
 
     pub fn schema(&mut self, schema: impl Into<Value>) -> &mut Self {
         self.written = Some(schema.into());
+        self
+    }
+
+    pub fn sensitive(&mut self, sensitive: bool) -> &mut Self {
+        self.sensitive = sensitive;
         self
     }
 

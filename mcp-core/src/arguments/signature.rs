@@ -6,7 +6,8 @@ use serde_json::{Map, Value, json};
 use super::check::Checker;
 use super::portable::{self, NULLABLE};
 use super::rule::{Property, RuleId, Rules, Source};
-use super::{Fault, Param};
+use super::written::{self, Validator};
+use super::{Fault, Param, header};
 use crate::json::Json;
 
 #[derive(Debug)]
@@ -18,6 +19,11 @@ pub(crate) struct Signature {
     rules: Rules,
     root: RuleId,
     defaults: Vec<(String, Json<'static>)>,
+    /// In the order of their declaration.
+    pub(crate) names: Vec<String>,
+    sensitive: Vec<String>,
+    /// For hand-written schemas that the rules cannot cover: of one argument, or of them all.
+    validators: Vec<(Option<String>, Validator)>,
 }
 
 /// One top-level argument. A flattened parameter has several.
@@ -27,6 +33,7 @@ struct Argument {
     required: bool,
     derived: bool,
     default: Option<Value>,
+    sensitive: bool,
 }
 
 impl Signature {
@@ -41,17 +48,21 @@ impl Signature {
         let mut schema = json!({ "$defs": generator.take_definitions(false) });
         portable::simplify(&mut schema);
 
-        let mut rules = Rules::new();
+        let (mut rules, mut validators) = (Rules::new(), Vec::new());
         let (mut properties, mut defaults) = (Vec::<Property>::new(), Vec::new());
         for argument in &arguments {
             let name = &argument.name;
             if properties.iter().any(|property| property.name == *name) {
                 return Err(format!("two parameters are named `{name}`"));
             }
-            let source = Source { root: &schema, derived: argument.derived };
-            let rule = rules
-                .compile(&argument.schema, source)
-                .map_err(|why| format!("parameter `{name}`: {why}"))?;
+            let compiled = match argument.derived {
+                true => rules
+                    .compile(&argument.schema, Source { root: &schema, derived: true })
+                    .map(|r| (r, None)),
+                false => written::compile(&mut rules, &argument.schema, &schema),
+            };
+            let (rule, validator) = compiled.map_err(|why| format!("parameter `{name}`: {why}"))?;
+            validators.extend(validator.map(|validator| (Some(name.clone()), validator)));
             if let Some(mut default) = argument.default.as_ref().map(Json::from) {
                 let checked = Checker::new(&rules, usize::MAX).check(rule, &mut default);
                 checked.map_err(|fault| format!("its default does not fit. {}", fault.under_key(name)))?;
@@ -60,8 +71,83 @@ impl Signature {
             properties.push(Property { name: name.clone(), rule, required: argument.required });
         }
         let root = rules.object(properties);
+        let names = arguments.iter().map(|argument| argument.name.clone()).collect();
+        let sensitive =
+            arguments.iter().filter(|argument| argument.sensitive).map(|a| a.name.clone()).collect();
         let schema = advertise(schema, arguments);
-        Ok(Self { mirrored: mirrored(&schema)?, schema, rules, root, defaults })
+        Ok(Self {
+            mirrored: header::mirrored(&schema)?,
+            schema,
+            rules,
+            root,
+            defaults,
+            names,
+            sensitive,
+            validators,
+        })
+    }
+
+    /// For a tool whose whole schema is hand-written. Its parameters only read from what that admits.
+    pub(crate) fn written(schema: Value, params: &[Param]) -> Result<Self, String> {
+        if schema["type"] != "object" {
+            return Err(r#"its `input_schema` must have "type": "object""#.to_owned());
+        }
+        let names: Vec<_> =
+            schema["properties"].as_object().into_iter().flatten().map(|(n, _)| n.clone()).collect();
+        let mut sensitive = Vec::new();
+        for param in params {
+            if param.keywords.keys().any(|keyword| keyword != "description") || param.written.is_some() {
+                return Err(format!("parameter `{}`: its constraints belong in `input_schema`", param.name));
+            }
+            if !param.flatten && !names.iter().any(|name| name == param.name) {
+                return Err(format!("parameter `{}`: `input_schema` has no such property", param.name));
+            }
+            sensitive.extend(
+                names.iter().filter(|n| param.sensitive && (param.flatten || *n == param.name)).cloned(),
+            );
+        }
+        let mut rules = Rules::new();
+        let (root, validator) = written::compile(&mut rules, &schema, &schema)?;
+        let (defaults, validators) =
+            (Vec::new(), Vec::from_iter(validator.map(|validator| (None, validator))));
+        Ok(Self {
+            mirrored: header::mirrored(&schema)?,
+            schema,
+            rules,
+            root,
+            defaults,
+            names,
+            sensitive,
+            validators,
+        })
+    }
+
+    /// The schema with its properties in the order of their declaration, which is how a reader expects them.
+    pub(crate) fn ordered_schema(&self) -> Json<'static> {
+        let mut schema = Json::from(&self.schema);
+        if let Json::Object(keywords) = &mut schema
+            && let Some((_, Json::Object(properties))) =
+                keywords.iter_mut().find(|(key, _)| key == "properties")
+        {
+            properties.sort_by_cached_key(|(key, _)| self.names.iter().position(|name| name == key));
+        }
+        schema
+    }
+
+    pub(crate) fn requires(&self, name: &str) -> bool {
+        self.rules[self.root].property(name).is_some_and(|property| property.required)
+    }
+
+    pub(crate) fn has_secrets(&self) -> bool {
+        !self.sensitive.is_empty()
+    }
+
+    /// The arguments as an audit record may have them. Where some are sensitive, undeclared ones could be too.
+    pub(crate) fn without_secrets(&self, arguments: &Json<'_>) -> Value {
+        let declared = |key: &str| !self.has_secrets() || self.names.iter().any(|name| name == key);
+        let public = |key: &str| declared(key) && !self.sensitive.iter().any(|name| name == key);
+        let entries = arguments.entries().iter().filter(|(key, _)| public(key));
+        entries.map(|(key, value)| (key.to_string(), value.to_value())).collect::<Map<_, _>>().into()
     }
 
     /// Checks and repairs an object of arguments, and fills in defaults.
@@ -72,13 +158,22 @@ impl Signature {
         depth: usize,
     ) -> Result<(), Fault> {
         if let Json::Object(entries) = arguments {
-            let declared = |key: &str| self.rules[self.root].property(key).is_some();
+            let declared = |key: &str| self.names.iter().any(|name| name == key);
             entries.retain(|(key, value)| {
                 let defaulted = *value == Json::Null && self.defaults.iter().any(|(name, _)| name == key);
                 !defaulted && (!ignored.iter().any(|name| name == key) || declared(key))
             });
         }
         Checker::new(&self.rules, depth).check(self.root, arguments)?;
+        for (name, validator) in &self.validators {
+            match name {
+                None => validator.check(arguments)?,
+                Some(name) => {
+                    let checked = arguments.entry(name).map_or(Ok(()), |value| validator.check(value));
+                    checked.map_err(|fault| fault.under_key(name))?;
+                }
+            }
+        }
         if let Json::Object(entries) = arguments {
             for (name, default) in &self.defaults {
                 if !entries.iter().any(|(key, _)| key == name) {
@@ -104,7 +199,7 @@ fn declare(param: Param, generator: &mut schemars::SchemaGenerator) -> Result<Ve
         portable::simplify(&mut schema);
     }
     if param.flatten {
-        return flatten(schema, derived);
+        return flatten(schema, derived, param.sensitive);
     }
     let default = param.keywords.get("default").cloned();
     let object = schema.as_object_mut().ok_or("its schema is not an object")?;
@@ -112,7 +207,14 @@ fn declare(param: Param, generator: &mut schemars::SchemaGenerator) -> Result<Ve
         object.remove(NULLABLE);
     }
     add_keywords(object, param.keywords)?;
-    Ok(vec![Argument { name: param.name.to_owned(), schema, required: param.required, derived, default }])
+    Ok(vec![Argument {
+        name: param.name.to_owned(),
+        schema,
+        required: param.required,
+        derived,
+        default,
+        sensitive: param.sensitive,
+    }])
 }
 
 fn add_keywords(schema: &mut Map<String, Value>, keywords: Map<String, Value>) -> Result<(), String> {
@@ -143,7 +245,7 @@ fn add_keywords(schema: &mut Map<String, Value>, keywords: Map<String, Value>) -
     Ok(())
 }
 
-fn flatten(schema: Value, derived: bool) -> Result<Vec<Argument>, String> {
+fn flatten(schema: Value, derived: bool, sensitive: bool) -> Result<Vec<Argument>, String> {
     let open = |keyword| schema.get(keyword).is_some_and(|value| *value != false);
     let plain =
         !["anyOf", "allOf", "additionalProperties", "patternProperties", NULLABLE].into_iter().any(open);
@@ -157,6 +259,7 @@ fn flatten(schema: Value, derived: bool) -> Result<Vec<Argument>, String> {
         required: required(name),
         derived,
         default: None,
+        sensitive,
     };
     Ok(fields.iter().map(argument).collect())
 }
@@ -179,26 +282,4 @@ fn advertise(mut definitions: Value, arguments: Vec<Argument>) -> Value {
         schema["$defs"] = definitions["$defs"].take();
     }
     schema
-}
-
-/// Clients drop a tool whose `x-mcp-header` breaks the rules, so such a tool is refused here.
-fn mirrored(schema: &Value) -> Result<Vec<(Vec<String>, String)>, String> {
-    let mut found = Vec::<(Vec<String>, String)>::new();
-    let mut pending = vec![(Vec::new(), schema)];
-    while let Some((path, schema)) = pending.pop() {
-        for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-            pending.push(([path.as_slice(), std::slice::from_ref(name)].concat(), property));
-        }
-        let Some(header) = schema.get("x-mcp-header") else { continue };
-        let name = header.as_str().filter(|name| http::HeaderName::from_bytes(name.as_bytes()).is_ok());
-        let name = name.ok_or_else(|| format!("{header} cannot be part of a header's name"))?;
-        if !matches!(schema["type"].as_str(), Some("string" | "integer" | "boolean")) {
-            return Err(format!("the header {header} must carry a string, an integer or a boolean"));
-        }
-        if found.iter().any(|(_, other)| other.eq_ignore_ascii_case(name)) {
-            return Err(format!("two parameters use the header {header}"));
-        }
-        found.push((path, name.to_owned()));
-    }
-    Ok(found)
 }

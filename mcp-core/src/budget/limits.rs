@@ -1,5 +1,7 @@
 //! The limits that a host can set.
 
+use std::time::Duration;
+
 /// How much a server takes on. Past a limit comes a quick error that names it: nothing is cut short.
 ///
 /// ```
@@ -16,11 +18,27 @@ pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) batch: usize,
     pub(crate) calls: usize,
+    pub(crate) streams: usize,
+    pub(crate) subscriptions: usize,
+    pub(crate) sessions: usize,
+    pub(crate) session_idle: Duration,
+    pub(crate) answer_time: Duration,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { request_bytes: 4 << 20, result_bytes: 8 << 20, depth: 64, batch: 64, calls: 4096 }
+        Self {
+            request_bytes: 4 << 20,
+            result_bytes: 8 << 20,
+            depth: 64,
+            batch: 64,
+            calls: 4096,
+            streams: 16_384,
+            subscriptions: 256,
+            sessions: 100_000,
+            session_idle: Duration::from_secs(24 * 3600),
+            answer_time: Duration::from_secs(600),
+        }
     }
 }
 
@@ -56,5 +74,30 @@ impl Limits {
     /// The number of calls in flight, of which one caller gets half at most. The default is 4,096.
     pub fn calls(self, calls: usize) -> Self {
         Self { calls, ..self }
+    }
+
+    /// The number of open streams of changes, of which one caller gets half at most. The default is 16,384.
+    pub fn streams(self, streams: usize) -> Self {
+        Self { streams, ..self }
+    }
+
+    /// The number of resources that one stream or session may subscribe to. The default is 256.
+    pub fn subscriptions(self, subscriptions: usize) -> Self {
+        Self { subscriptions, ..self }
+    }
+
+    /// The number of stored sessions, of which one caller gets half at most. The default is 100,000.
+    pub fn sessions(self, sessions: usize) -> Self {
+        Self { sessions, ..self }
+    }
+
+    /// How long a stored session lasts without a request. The default is a day.
+    pub fn session_idle(self, session_idle: Duration) -> Self {
+        Self { session_idle, ..self }
+    }
+
+    /// How long a user has to answer a question. The default is ten minutes.
+    pub fn answer_time(self, answer_time: Duration) -> Self {
+        Self { answer_time, ..self }
     }
 }

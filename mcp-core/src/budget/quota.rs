@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
+use crate::CallError;
 use crate::caller::Account;
-use crate::envelope::RpcError;
 use crate::lock::lock;
 
 /// A caller gets another place only while they hold fewer than are free. One caller thus stops at half the
@@ -35,19 +35,19 @@ impl Quota {
         Arc::new(Self { what, limit, held: Mutex::default() })
     }
 
-    pub(crate) fn acquire(self: &Arc<Self>, account: &Account) -> Result<Permit, RpcError> {
+    pub(crate) fn acquire(self: &Arc<Self>, account: &Account) -> Result<Permit, CallError> {
         let held = &mut *lock(&self.held);
         let anonymous = !matches!(account, Account::Principal(_));
         let mut free = self.limit - held.total;
         if anonymous && held.anonymous >= free {
-            return Err(RpcError::overloaded(self.what, self.limit));
+            return Err(CallError::overloaded(self.what, self.limit));
         }
         if *account != Account::Anonymous {
             if anonymous {
                 free = (free - held.anonymous).div_ceil(2);
             }
             if held.by_account.get(account).copied().unwrap_or(0) >= free {
-                return Err(RpcError::overloaded(self.what, self.limit));
+                return Err(CallError::overloaded(self.what, self.limit));
             }
             *held.by_account.entry(account.clone()).or_default() += 1;
         }

@@ -6,8 +6,8 @@ use http::StatusCode;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::Revision;
 use crate::json::clip;
+use crate::{CallError, Revision};
 
 /// Boxed, so that a `Result` on the way to a method stays small.
 #[derive(Debug, Serialize)]
@@ -21,13 +21,15 @@ pub(super) struct Details {
     data: Option<Value>,
     #[serde(skip)]
     pub(super) status: StatusCode,
+    #[serde(skip)]
+    pub(super) cause: Option<CallError>,
 }
 
 /// The errors that JSON-RPC and MCP define.
 impl RpcError {
     #[cold]
     fn new(code: i32, status: StatusCode, message: impl Display) -> Self {
-        Self(Box::new(Details { code, message: message.to_string(), data: None, status }))
+        Self(Box::new(Details { code, message: message.to_string(), data: None, status, cause: None }))
     }
 
     fn with_data(mut self, data: Value) -> Self {
@@ -67,6 +69,24 @@ impl RpcError {
         Self::invalid_params(format_args!("Unknown {kind}: {}", clip(name)))
     }
 
+    pub(crate) fn resource_not_found(uri: &str, revision: Revision) -> Self {
+        Self::new(
+            revision.resource_not_found_code(),
+            StatusCode::OK,
+            format_args!("Resource not found: {}", clip(uri)),
+        )
+        .with_data(json!({ "uri": uri }))
+    }
+
+    pub(crate) fn missing_capability(declaration: &Value) -> Self {
+        Self::new(
+            -32021,
+            StatusCode::BAD_REQUEST,
+            format_args!("This needs the client capability {declaration}"),
+        )
+        .with_data(json!({ "requiredCapabilities": declaration }))
+    }
+
     pub(crate) fn invalid_meta(key: &str, expected: &str) -> Self {
         Self::new(
             -32602,
@@ -87,10 +107,36 @@ impl RpcError {
 
 /// Our own errors. Their numbers lie outside the range that JSON-RPC reserves, and `data.code` names them.
 impl RpcError {
-    pub(crate) fn overloaded(what: &str, limit: usize) -> Self {
-        let message = format_args!("Too many {what}: the limit is {limit}, of which each caller has a share");
-        Self::new(-31503, StatusCode::OK, message)
-            .with_data(json!({ "code": "MCP_OVERLOADED", "limit": limit }))
+    fn ours(number: i32, code: &str, status: StatusCode, message: impl Display) -> Self {
+        Self::new(number, status, message).with_data(json!({ "code": code }))
+    }
+
+    fn with(mut self, key: &str, value: Value) -> Self {
+        self.0.data.get_or_insert_default()[key] = value;
+        self
+    }
+
+    pub(super) fn auth_required(message: &str) -> Self {
+        Self::ours(-31401, "MCP_AUTH_REQUIRED", StatusCode::UNAUTHORIZED, message)
+    }
+
+    pub(super) fn unavailable(status: StatusCode, message: impl Display) -> Self {
+        Self::ours(-31503, "MCP_UNAVAILABLE", status, message)
+    }
+
+    pub(crate) fn session_required() -> Self {
+        let message = "A session is required: send `initialize`, then its Mcp-Session-Id with each request";
+        Self::ours(-31400, "MCP_SESSION_REQUIRED", StatusCode::BAD_REQUEST, message)
+    }
+
+    pub(crate) fn session_not_initialized() -> Self {
+        let message = "The session is not ready: send `notifications/initialized` first";
+        Self::ours(-31409, "MCP_SESSION_NOT_INITIALIZED", StatusCode::BAD_REQUEST, message)
+    }
+
+    pub(crate) fn session_not_found() -> Self {
+        let message = "The session is unknown or has expired: send `initialize` again";
+        Self::ours(-31404, "MCP_SESSION_NOT_FOUND", StatusCode::NOT_FOUND, message)
     }
 
     pub(crate) fn batch_too_large(limit: usize) -> Self {
@@ -98,12 +144,34 @@ impl RpcError {
         Self::refusal(StatusCode::OK, message)
     }
 
-    pub(crate) fn scope_insufficient(scopes: &[String]) -> Self {
-        Self::new(
-            -31403,
-            StatusCode::OK,
-            format_args!("Insufficient scope: this needs {}", scopes.join(", ")),
-        )
-        .with_data(json!({ "code": "MCP_SCOPE_INSUFFICIENT", "requiredScopes": scopes }))
+    /// For a message that has no reply in which a client would look for the error.
+    pub(crate) fn outside_a_request(mut self) -> Self {
+        if self.0.status == StatusCode::OK {
+            self.0.status = StatusCode::SERVICE_UNAVAILABLE;
+        }
+        self
+    }
+}
+
+/// The status is always 200, so that one refused call does not tear down a client's connection.
+impl From<CallError> for RpcError {
+    fn from(cause: CallError) -> Self {
+        let ok = StatusCode::OK;
+        let mut error = match &cause {
+            CallError::ScopeInsufficient { scopes } => {
+                Self::ours(-31403, "MCP_SCOPE_INSUFFICIENT", ok, &cause).with("requiredScopes", json!(scopes))
+            }
+            CallError::RateLimited { retry_after } => {
+                let milliseconds =
+                    u64::try_from(retry_after.as_nanos().div_ceil(1_000_000)).unwrap_or(u64::MAX);
+                Self::ours(-31429, "MCP_RATE_LIMITED", ok, &cause).with("retryAfterMs", milliseconds.into())
+            }
+            CallError::Denied(_) => Self::ours(-31451, "MCP_DENIED", ok, &cause),
+            CallError::Unavailable(_) => Self::unavailable(ok, &cause),
+            CallError::NotFound | CallError::InvalidArguments(_) => Self::invalid_params(&cause),
+            _ => Self::new(-32603, ok, &cause),
+        };
+        error.0.cause = Some(cause);
+        error
     }
 }

@@ -21,12 +21,29 @@ pub struct Incoming<'a> {
     pub session: Option<&'a str>,
     /// The transport's own copies of parts of the message, if it carries any.
     pub mirror: Option<&'a dyn Mirror>,
+    /// Whether the reply may be a [`Body::Stream`](super::Body::Stream). If not, progress and log messages
+    /// are dropped, and an older client cannot be asked anything.
+    pub streams: bool,
+    /// Whether a client of a revision with sessions must keep to the handshake.
+    pub session_required: bool,
+    /// The transport's name in audit records.
+    pub route: &'static str,
 }
 
 impl<'a> Incoming<'a> {
     /// A message about which nothing else is known.
     pub fn new(body: &'a [u8], caller: CallerContext) -> Self {
-        Self { body, caller, extensions: Extensions::new(), revision: None, session: None, mirror: None }
+        Self {
+            body,
+            caller,
+            extensions: Extensions::new(),
+            revision: None,
+            session: None,
+            mirror: None,
+            streams: false,
+            session_required: false,
+            route: "mcp",
+        }
     }
 }
 

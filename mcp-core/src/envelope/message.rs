@@ -48,6 +48,11 @@ impl RequestId {
         }
     }
 
+    /// For a request of ours.
+    pub(crate) fn random() -> Self {
+        Self(format!("\"{}\"", crate::random::id()))
+    }
+
     /// The id as it was spelt, from a message that the tree could not hold, or not exactly.
     fn salvage(message: &str) -> Option<Self> {
         #[derive(Deserialize)]
@@ -59,6 +64,10 @@ impl RequestId {
         let usable =
             message.starts_with('{') && id.starts_with(|c: char| c == '"' || c == '-' || c.is_numeric());
         usable.then(|| Self(id.to_owned()))
+    }
+
+    pub(crate) fn to_raw(&self) -> Box<RawValue> {
+        RawValue::from_string(self.0.clone()).unwrap_or_default()
     }
 
     pub(crate) fn as_json(&self) -> &str {
@@ -77,7 +86,10 @@ pub(crate) enum Message<'a> {
         params: Params<'a>,
     },
     /// The client's answer to a request of ours.
-    Response,
+    Response {
+        id: Option<RequestId>,
+        result: Json<'a>,
+    },
     Invalid {
         id: Option<RequestId>,
         error: RpcError,
@@ -106,7 +118,8 @@ impl<'a> Message<'a> {
         let method = match message.take("method") {
             Some(Json::Text(method)) => method,
             None if message.entry("result").or(message.entry("error")).is_some() => {
-                return Ok(Self::Response);
+                let id = message.get("id").and_then(RequestId::new);
+                return Ok(Self::Response { id, result: message.take("result").unwrap_or_default() });
             }
             _ => return Err(RpcError::invalid_request("`method` must be a string")),
         };

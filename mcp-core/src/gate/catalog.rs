@@ -1,89 +1,117 @@
 //! Everything that a server offers.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::BTreeSet;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 
-use super::{Access, Gate};
+use super::shelf::Shelf;
+use super::{Gate, Gated, View};
 use crate::CallerContext;
-use crate::envelope::RpcError;
-use crate::method::Tool;
-
-/// An item of the catalog.
-pub(crate) trait Gated {
-    /// What a client asks for it by.
-    fn key(&self) -> &str;
-    fn gate(&self) -> &Gate;
-}
-
-/// Items in the order of their registration, which lists keep so that clients can cache them.
-struct Shelf<T> {
-    items: Vec<Arc<T>>,
-    by_key: HashMap<Box<str>, Arc<T>>,
-}
-
-impl<T> Default for Shelf<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), by_key: HashMap::new() }
-    }
-}
-
-impl<T: Gated> Shelf<T> {
-    fn add(&mut self, kind: &str, item: T) -> Result<(), String> {
-        if self.by_key.contains_key(item.key()) {
-            return Err(format!("{kind} `{}` is defined more than once", item.key()));
-        }
-        let item = Arc::new(item);
-        self.by_key.insert(item.key().into(), Arc::clone(&item));
-        self.items.push(item);
-        Ok(())
-    }
-}
+use crate::method::{Kind, Prompt, Registry, ResourceSource, TemplateIndex, Tool};
+use crate::server::Settings;
 
 #[derive(Default)]
-pub(crate) struct Catalog {
-    tools: Shelf<Tool>,
+pub(crate) struct Catalog(RwLock<Shelves>);
+
+#[derive(Default)]
+pub(super) struct Shelves {
+    pub(super) tools: Shelf<Tool>,
+    pub(super) resources: Shelf<ResourceSource>,
+    pub(super) prompts: Shelf<Prompt>,
+    pub(super) templates: TemplateIndex<ResourceSource>,
+}
+
+/// Items that are ready to be added, and what is wrong with those that are not.
+#[derive(Default)]
+pub(crate) struct Additions {
+    tools: Vec<Arc<Tool>>,
+    resources: Vec<Arc<ResourceSource>>,
+    prompts: Vec<Arc<Prompt>>,
+    pub(crate) problems: Vec<String>,
+}
+
+impl Additions {
+    pub(crate) fn prepare(registry: Registry, settings: &Settings) -> Self {
+        let mut all = Self::default();
+        for spec in registry.specs {
+            let (kind, name) = (spec.kind, spec.about.name.clone());
+            let prepared = match kind {
+                Kind::Tool => Tool::new(spec, settings).map(|item| all.tools.push(item.into())),
+                Kind::Resource => ResourceSource::new(spec).map(|item| all.resources.push(item.into())),
+                Kind::Prompt => Prompt::new(spec).map(|item| all.prompts.push(item.into())),
+            };
+            all.problems
+                .extend(prepared.err().map(|problem| format!("{} `{name}`: {problem}", kind.singular())));
+        }
+        all
+    }
+
+    pub(crate) fn gates(&self) -> Vec<(Kind, Gate)> {
+        let tools = self.tools.iter().map(|item| (Kind::Tool, item.gate().clone()));
+        let resources = self.resources.iter().map(|item| (Kind::Resource, item.gate().clone()));
+        tools
+            .chain(resources)
+            .chain(self.prompts.iter().map(|item| (Kind::Prompt, item.gate().clone())))
+            .collect()
+    }
 }
 
 impl Catalog {
-    pub(crate) fn add_tool(&mut self, tool: Tool) -> Result<(), String> {
-        self.tools.add("tool", tool)
+    fn read(&self) -> RwLockReadGuard<'_, Shelves> {
+        self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// What `caller` has over MCP. It holds a lock, so it must not be kept while a method runs.
     pub(crate) fn view<'a>(&'a self, caller: &'a CallerContext) -> View<'a> {
-        View { catalog: self, caller }
-    }
-}
-
-/// The catalog as one caller sees it.
-#[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
-    catalog: &'a Catalog,
-    caller: &'a CallerContext,
-}
-
-impl<'a> View<'a> {
-    fn access(self, item: &impl Gated) -> Access {
-        item.gate().access(self.caller, item.key())
+        View { shelves: self.read(), caller, over_mcp: true }
     }
 
-    pub(crate) fn has_tools(self) -> bool {
-        self.catalog.tools.items.iter().any(|tool| self.access(&**tool) != Access::Hidden)
+    /// What `caller` has through the host's own API.
+    pub(crate) fn view_in_process<'a>(&'a self, caller: &'a CallerContext) -> View<'a> {
+        View { over_mcp: false, ..self.view(caller) }
     }
 
-    pub(crate) fn tools(self) -> impl Iterator<Item = &'a Tool> {
-        self.catalog
-            .tools
-            .items
-            .iter()
-            .map(|tool| &**tool)
-            .filter(move |tool| self.access(*tool) == Access::Open)
-    }
-
-    pub(crate) fn tool(self, name: &str) -> Result<&'a Arc<Tool>, RpcError> {
-        match self.catalog.tools.by_key.get(name).map(|tool| (tool, self.access(&**tool))) {
-            Some((tool, Access::Open)) => Ok(tool),
-            Some((tool, Access::NeedsScope)) => Err(RpcError::scope_insufficient(&tool.gate().scopes)),
-            Some((_, Access::Hidden)) | None => Err(RpcError::unknown("tool", name)),
+    /// Adds all, or returns every problem and adds none.
+    pub(crate) fn add(&self, additions: Additions) -> Result<(), Vec<String>> {
+        let Additions { tools, resources, prompts, mut problems } = additions;
+        let shelves = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner);
+        problems.extend(shelves.tools.clashes("tool", &tools));
+        problems.extend(shelves.resources.clashes("resource", &resources));
+        problems.extend(shelves.prompts.clashes("prompt", &prompts));
+        if !problems.is_empty() {
+            return Err(problems);
         }
+        for resource in &resources {
+            shelves.templates.add(&resource.template, resource);
+        }
+        shelves.tools.add(tools);
+        shelves.resources.add(resources);
+        shelves.prompts.add(prompts);
+        Ok(())
+    }
+
+    /// Returns the gate of the item that was removed.
+    pub(crate) fn remove(&self, kind: Kind, key: &str) -> Option<Gate> {
+        let mut shelves = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let removed: Arc<dyn Gated> = match kind {
+            Kind::Tool => shelves.tools.remove(key)?,
+            Kind::Prompt => shelves.prompts.remove(key)?,
+            Kind::Resource => {
+                shelves.resources.remove(key).inspect(|r| shelves.templates.remove(&r.template, r))?
+            }
+        };
+        // Dropping the item may drop its provider, whose own code must not run under the lock.
+        drop(shelves);
+        Some(removed.gate().clone())
+    }
+
+    /// The scopes that anyone may know of: those of items that no role hides.
+    pub(crate) fn public_scopes(&self) -> Vec<String> {
+        let shelves = self.read();
+        let gates = (shelves.tools.items.iter().map(|item| item.gate()))
+            .chain(shelves.resources.items.iter().map(|item| item.gate()))
+            .chain(shelves.prompts.items.iter().map(|item| item.gate()));
+        let scopes =
+            gates.filter(|gate| gate.roles.is_empty() && !gate.unexposed).flat_map(|gate| &gate.scopes);
+        scopes.collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 }

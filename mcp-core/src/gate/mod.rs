@@ -1,43 +1,55 @@
 //! Who may see what. The catalog is reachable only through a [`View`], which is some caller's.
 
 mod catalog;
+mod scopes;
+mod shelf;
+mod view;
 
-pub(crate) use catalog::{Catalog, Gated};
+pub(crate) use catalog::{Additions, Catalog};
+pub(crate) use scopes::Implications;
+pub(crate) use shelf::Gated;
+pub(crate) use view::View;
 
 use crate::CallerContext;
 
 /// What an item asks of a caller. A block's demands and a method's own must all be met.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Gate {
+    /// It is for the host's own API, and MCP does not have it.
+    pub(crate) unexposed: bool,
     pub(crate) authenticated: bool,
     /// The caller needs one role of each list.
     pub(crate) roles: Vec<Vec<String>>,
     pub(crate) scopes: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Access {
-    Open,
+/// Why a caller is kept out.
+#[derive(Debug)]
+enum Barrier<'a> {
+    NotExposed,
+    NotSignedIn,
+    LacksRole(#[expect(dead_code, reason = "it is for the log")] &'a [String]),
     /// The item is unlisted, but a caller who names a tool is told which scopes to ask for.
-    NeedsScope,
-    /// To this caller the item does not exist.
-    Hidden,
+    /// Behind any other barrier the item does not exist.
+    LacksScope(#[expect(dead_code, reason = "it is for the log")] &'a str),
 }
 
 impl Gate {
-    fn access(&self, caller: &CallerContext, item: &str) -> Access {
-        if self.authenticated && !caller.is_authenticated() {
-            tracing::debug!(item, "hidden: the caller is anonymous");
-            Access::Hidden
-        } else if let Some(roles) = self.roles.iter().find(|roles| !roles.iter().any(|r| caller.has_role(r)))
-        {
-            tracing::debug!(item, ?roles, "hidden: the caller has none of the roles");
-            Access::Hidden
-        } else if let Some(scope) = self.scopes.iter().find(|scope| !caller.has_scope(scope)) {
-            tracing::debug!(item, scope, "unlisted: the caller lacks a scope");
-            Access::NeedsScope
-        } else {
-            Access::Open
+    fn barrier(&self, caller: &CallerContext, over_mcp: bool) -> Option<Barrier<'_>> {
+        if self.unexposed && over_mcp {
+            return Some(Barrier::NotExposed);
         }
+        if self.authenticated && !caller.is_authenticated() {
+            return Some(Barrier::NotSignedIn);
+        }
+        let roles = self.roles.iter().find(|roles| !roles.iter().any(|role| caller.has_role(role)));
+        let scope = || self.scopes.iter().find(|scope| !caller.has_scope(scope));
+        roles
+            .map(|roles| Barrier::LacksRole(roles))
+            .or_else(|| scope().map(|scope| Barrier::LacksScope(scope)))
+    }
+
+    pub(crate) fn admits(&self, caller: &CallerContext) -> bool {
+        self.barrier(caller, true).is_none()
     }
 }

@@ -114,6 +114,11 @@ impl<'a> Json<'a> {
         value.to_string().into_bytes()
     }
 
+    pub(crate) fn to_value(&self) -> Value {
+        // Only an integer wider than `Value` can hold fails, and its digits are kept.
+        serde_json::to_value(self).unwrap_or_else(|_| self.to_string().into())
+    }
+
     pub(crate) fn into_owned(self) -> Json<'static> {
         match self {
             Self::Null => Json::Null,

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use super::{Call, Outcome, ToolError};
+use crate::CallError;
 
 type Running<'a> = Pin<Box<dyn Future<Output = Outcome> + Send + 'a>>;
 type SyncFn = dyn for<'a> Fn(&'a Call<'a>) -> Outcome + Send + Sync;
@@ -55,30 +56,46 @@ impl Body {
         Self(Erased::Async(Box::new((Arc::clone(provider), method))))
     }
 
-    pub(super) fn is_sync(&self) -> bool {
+    pub(crate) fn is_sync(&self) -> bool {
         matches!(self.0, Erased::Sync(_))
     }
 
-    /// Runs the method to its end, with a panic as its outcome.
-    pub(super) async fn run(&self, call: &Call<'_>) -> Outcome {
-        match &self.0 {
-            Erased::Sync(method) => catch_unwind(AssertUnwindSafe(|| method(call))).unwrap_or_else(panicked),
-            Erased::Async(method) => {
-                let mut running = method.start(call);
-                poll_fn(|cx| {
-                    let polled = catch_unwind(AssertUnwindSafe(|| running.as_mut().poll(cx)));
-                    polled.unwrap_or_else(|panic| Poll::Ready(panicked(panic)))
-                })
-                .await
+    /// Runs the method to its end, or to a question that only a later round can answer.
+    pub(crate) async fn run(&self, call: &Call<'_>) -> Outcome {
+        let Erased::Async(method) = &self.0 else { return self.run_sync(call) };
+        let mut running = method.start(call);
+        let stepped = poll_fn(|cx| match running.as_mut().poll(cx) {
+            Poll::Pending if call.context.as_ref().is_some_and(|context| context.is_suspended()) => {
+                let waiting = CallError::NeedsInput("This needs an answer from the user.".to_owned());
+                Poll::Ready(Err(ToolError::settled(waiting)))
             }
-        }
+            polled => polled,
+        });
+        catch_panic(stepped).await.map_err(ToolError::internal)?
+    }
+
+    pub(crate) fn run_sync(&self, call: &Call<'_>) -> Outcome {
+        let Erased::Sync(method) = &self.0 else {
+            return Err(ToolError::internal("an async method cannot be `blocking`".to_owned()));
+        };
+        catch_unwind(AssertUnwindSafe(|| method(call)))
+            .map_err(describe_panic)
+            .map_err(ToolError::internal)?
     }
 }
 
-fn panicked(panic: Box<dyn Any + Send>) -> Outcome {
+/// Runs the host's code, and gives a line for the log if it panics.
+pub(crate) fn catch_panic<F: Future + Unpin>(mut work: F) -> impl Future<Output = Result<F::Output, String>> {
+    poll_fn(move |cx| match catch_unwind(AssertUnwindSafe(|| Pin::new(&mut work).poll(cx))) {
+        Ok(polled) => polled.map(Ok),
+        Err(panic) => Poll::Ready(Err(describe_panic(panic))),
+    })
+}
+
+fn describe_panic(panic: Box<dyn Any + Send>) -> String {
     let message =
         panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
-    Err(ToolError::internal(format!("panicked: {}", message.unwrap_or("no message"))))
+    format!("panicked: {}", message.unwrap_or("no message"))
 }
 
 impl fmt::Debug for Body {

@@ -8,37 +8,92 @@ use http::Extensions;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{CallContext, ToolError};
+use super::ToolError;
 use crate::arguments::{deserialize_flattened, deserialize_named};
+use crate::budget::Permit;
+use crate::envelope::RequestId;
+use crate::gate::View;
 use crate::json::Json;
 use crate::revision::SessionId;
-use crate::{CallerContext, Server};
+use crate::server::{Settings, Shared};
+use crate::signal::Signal;
+use crate::{CallContext, CallerContext, Server};
 
 /// Whom a message came from, and which server it came to.
 #[derive(Debug)]
 pub(crate) struct Sender {
-    pub(crate) server: Server,
+    server: Server,
     pub(crate) caller: CallerContext,
     pub(crate) extensions: Extensions,
+    pub(crate) route: &'static str,
     pub(crate) session: Option<SessionId>,
+    pub(crate) conversation: Option<String>,
+}
+
+/// Session and principal together, so that nobody reaches another's calls, streams or session.
+pub(crate) fn conversation(session: &str, caller: &CallerContext) -> String {
+    caller.principal().map_or_else(|| session.to_owned(), |principal| [session, ":", principal].concat())
+}
+
+impl Sender {
+    pub(crate) fn new(
+        server: &Server,
+        caller: CallerContext,
+        extensions: Extensions,
+        session: Option<&str>,
+        route: &'static str,
+    ) -> Self {
+        let (session, text) = session.and_then(|text| Some((SessionId::parse(text)?, text))).unzip();
+        let conversation = text.map(|text| conversation(text, &caller));
+        let caller = server.0.settings.implications.widen(caller);
+        Self { server: server.clone(), caller, extensions, route, session, conversation }
+    }
+
+    pub(crate) fn server(&self) -> &Shared {
+        &self.server.0
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.server.0.settings
+    }
+
+    pub(crate) fn view(&self) -> View<'_> {
+        self.server.0.catalog.view(&self.caller)
+    }
+
+    /// Names a request of this conversation, in either direction. Without a session there is no such name.
+    pub(crate) fn address(&self, id: &RequestId) -> Option<String> {
+        self.conversation.as_ref().map(|conversation| [id.as_json(), "\n", conversation].concat())
+    }
 }
 
 #[doc(hidden)]
+#[derive(Clone)]
 pub struct Call<'a> {
     pub(crate) sender: Arc<Sender>,
-    /// Checked and repaired.
+    /// Checked and repaired, by the time that the method sees them.
     pub(crate) arguments: Json<'a>,
-    /// Only a call that something may cancel has one.
-    pub(super) context: Option<CallContext>,
+    /// Only for a method that takes one.
+    pub(crate) context: Option<Arc<CallContext>>,
+    /// Only where something could cancel the call, or could see that it was.
+    pub(crate) cancellation: Option<Arc<Signal>>,
+    /// Its place among the calls in flight, which it keeps for as long as the method runs.
+    pub(crate) place: Option<Arc<Permit>>,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(sender: &Arc<Sender>, arguments: Json<'a>) -> Self {
-        Self { sender: Arc::clone(sender), arguments, context: None }
+        Self { sender: Arc::clone(sender), arguments, context: None, cancellation: None, place: None }
     }
 
-    pub(super) fn into_owned(self) -> Call<'static> {
-        Call { sender: self.sender, arguments: self.arguments.into_owned(), context: self.context }
+    pub(crate) fn attach(&mut self, context: CallContext) -> Arc<CallContext> {
+        self.cancellation = Some(Arc::clone(&context.cancellation));
+        Arc::clone(self.context.insert(Arc::new(context)))
+    }
+
+    pub(crate) fn into_owned(self) -> Call<'static> {
+        let Self { sender, arguments, context, cancellation, place } = self;
+        Call { sender, arguments: arguments.into_owned(), context, cancellation, place }
     }
 
     pub fn argument<T: Parameter<'a>>(&'a self, name: Option<&str>) -> Result<T, ToolError> {
@@ -58,10 +113,12 @@ impl<'a> Call<'a> {
         self.arguments.entry(name).is_some()
     }
 
-    /// The caller, the context, or one of the host's request extensions.
+    /// The caller, the server, the context, or one of the host's request extensions.
     pub fn find<T: Send + Sync + 'static>(&self) -> Option<&T> {
-        let ours = [Some(&self.sender.caller as &dyn Any), self.context.as_ref().map(|c| c as &dyn Any)];
-        ours.into_iter().flatten().find_map(<dyn Any>::downcast_ref).or_else(|| self.sender.extensions.get())
+        let Sender { caller, server, extensions, .. } = &*self.sender;
+        let context = self.context.as_deref().map(|context| context as &dyn Any);
+        let mut ours = [caller as &dyn Any, server].into_iter().chain(context);
+        ours.find_map(<dyn Any>::downcast_ref).or_else(|| extensions.get())
     }
 
     pub fn inject<T: Send + Sync + 'static>(&self) -> Result<&T, ToolError> {

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::Method;
 use crate::arguments::Fault;
-use crate::random;
 use crate::server::Settings;
+use crate::{AskError, CallError, random};
 
 /// A method's failure.
 ///
@@ -39,6 +39,8 @@ pub(crate) enum Cause {
     /// The method succeeded, but its result could not be serialized. The text is for the log.
     Unserializable(String),
     TimedOut(Duration),
+    /// One of our own outcomes, on its way out through the method's result.
+    Settled(CallError),
 }
 
 impl ToolError {
@@ -53,6 +55,10 @@ impl ToolError {
 
     pub(crate) fn internal(message: String) -> Self {
         Cause::Internal(message).into_error()
+    }
+
+    pub(crate) fn settled(error: CallError) -> Self {
+        Cause::Settled(error).into_error()
     }
 
     pub(crate) fn oversized(advice: String) -> Self {
@@ -95,6 +101,7 @@ impl fmt::Display for Cause {
         match self {
             Self::Declared(text) | Self::Internal(text) | Self::Oversized(text) => f.write_str(text),
             Self::Arguments(fault) => write!(f, "{fault}"),
+            Self::Settled(error) => write!(f, "{error}"),
             Self::Undeclared(error) => {
                 write!(f, "{error}")?;
                 std::iter::successors(error.source(), |&cause| cause.source())
@@ -109,51 +116,57 @@ impl fmt::Display for Cause {
 /// Gives the model's text for errors of a type that has opted in.
 pub(crate) type Exposer = Box<dyn Fn(&(dyn Error + 'static)) -> Option<String> + Send + Sync>;
 
-/// A failure as a client may know it.
-#[derive(Debug)]
-pub(crate) enum Failure {
-    /// The arguments were refused, and the method did not run.
-    Refused(String),
-    Failed(String),
-    /// The client no longer wants a reply.
-    Cancelled,
-}
-
 impl Method {
-    pub(super) fn disclose(&self, error: ToolError, settings: &Settings) -> Failure {
+    /// What the caller may know of `error`. A masked one goes to the log under `audit_id`, or a new reference.
+    pub(crate) fn disclose(
+        &self,
+        error: ToolError,
+        settings: &Settings,
+        audit_id: Option<&str>,
+    ) -> CallError {
         if let Cause::Undeclared(error) = &*error.0 {
+            match error.downcast_ref() {
+                Some(unput @ AskError::Unsupported) => return CallError::NeedsInput(unput.to_string()),
+                Some(unanswered) => return CallError::Failed(unanswered.to_string()),
+                None => {}
+            }
             let opted_in = settings.exposers.iter().find_map(|expose| expose(&**error));
             if let Some(message) = opted_in.or_else(|| self.expose_errors.then(|| error.to_string())) {
-                return Failure::Failed(message);
+                return CallError::Failed(message);
             }
         }
-        self.describe(*error.0)
+        self.describe(*error.0, audit_id)
     }
 
-    /// A blind retry of a write makes two, so the text says when one has happened.
-    pub(super) fn describe(&self, cause: Cause) -> Failure {
-        let text = match &cause {
-            Cause::Arguments(_) => return Failure::Refused(cause.to_string()),
-            Cause::Declared(_) | Cause::Oversized(_) | Cause::TimedOut(_) => cause.to_string(),
+    pub(crate) fn describe(&self, cause: Cause, audit_id: Option<&str>) -> CallError {
+        // A blind retry of a write makes two, so the text says when one has happened.
+        let warning = match cause {
+            _ if !self.write => "",
+            Cause::Oversized(_) | Cause::Unserializable(_) => {
+                "The write ran, so do not repeat it, but its result cannot be sent. "
+            }
+            Cause::TimedOut(_) => {
+                "The write may still finish, so check for its effect before you repeat it. "
+            }
+            _ => "",
+        };
+        match cause {
+            Cause::Settled(error) => error,
+            Cause::Arguments(fault) => CallError::InvalidArguments(fault.to_string()),
+            Cause::Declared(text) | Cause::Oversized(text) => CallError::Failed(format!("{warning}{text}")),
+            Cause::TimedOut(_) => CallError::TimedOut(format!("{cause} {warning}").trim_end().to_owned()),
             Cause::Undeclared(_) | Cause::Internal(_) | Cause::Unserializable(_) => {
-                let reference = format!("{:032x}", random::bits());
+                let reference = audit_id.map_or_else(random::id, str::to_owned);
                 tracing::error!(
                     name = self.name,
                     reference,
                     error = cause.to_string(),
                     "an MCP method failed"
                 );
-                format!("An internal error occurred. Its reference in the server's log is {reference}.")
+                CallError::Internal(format!(
+                    "{warning}An internal error occurred. Its reference in the server's log is {reference}."
+                ))
             }
-        };
-        Failure::Failed(match cause {
-            Cause::Oversized(_) | Cause::Unserializable(_) if self.write => {
-                format!("The write ran, so do not repeat it, but its result cannot be sent. {text}")
-            }
-            Cause::TimedOut(_) if self.write => {
-                format!("{text} The write may still finish, so check for its effect before you repeat it.")
-            }
-            _ => text,
-        })
+        }
     }
 }

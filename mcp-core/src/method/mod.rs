@@ -1,30 +1,39 @@
-//! The host's annotated methods: how they are declared, and how they run.
+//! The host's annotated methods: how they are declared, and what they are offered as.
 
+mod about;
 mod body;
 mod call;
-mod cancel;
-mod context;
 mod error;
-mod run;
+mod names;
+mod prompt;
+mod resource;
 mod spec;
+mod template;
 mod tool;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use about::About;
+pub use about::Icon;
+pub(crate) use body::catch_panic;
 pub use body::{Body, must_be_send};
 pub use call::Call;
-pub(crate) use call::Sender;
-pub(crate) use cancel::Running;
-pub use context::CallContext;
+pub(crate) use call::{Sender, conversation};
 pub use error::ToolError;
-pub(crate) use error::{Exposer, Failure};
+pub(crate) use error::{Cause, Exposer};
+pub(crate) use prompt::Prompt;
+pub(crate) use resource::ResourceSource;
+pub use resource::{Resource, ResourcePage};
 pub(crate) use spec::{Kind, doc_text};
 pub use spec::{Registry, Spec};
+pub(crate) use template::TemplateIndex;
 pub(crate) use tool::Tool;
 
 use crate::arguments::Signature;
 use crate::output::Output;
+use crate::server::Settings;
+use crate::{CallError, RateLimit};
 
 /// A type whose annotated methods a [`Server`](crate::Server) can offer.
 ///
@@ -47,18 +56,35 @@ impl<P: Provider> Provider for Arc<P> {
     }
 }
 
+/// What a method gave.
 pub(crate) type Outcome = Result<Output, ToolError>;
+/// What its caller may know of that.
+pub(crate) type Settled = Result<Output, CallError>;
 
 /// One annotated method, ready to run.
 pub(crate) struct Method {
+    /// The name of its tool or prompt, or its resource's template.
     pub(crate) name: String,
+    /// The JSON-RPC method that runs it.
+    pub(crate) operation: &'static str,
+    pub(crate) class: Option<String>,
     pub(crate) signature: Signature,
-    body: Body,
+    pub(crate) body: Body,
     /// It changes something, so once started it runs to its end.
-    write: bool,
-    blocking: bool,
-    timeout: Option<Duration>,
+    pub(crate) write: bool,
+    pub(crate) blocking: bool,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) rate_limit: Option<RateLimit>,
     expose_errors: bool,
-    /// It takes a [`CallContext`].
-    interactive: bool,
+    /// It takes a [`CallContext`](crate::CallContext).
+    pub(crate) interactive: bool,
+    /// The methods that suggest values for its arguments, by the argument's name.
+    pub(crate) completers: Vec<(String, Arc<Method>)>,
+}
+
+impl Method {
+    /// Whether a call can be in flight at all. Any other is over before anything could cancel it.
+    pub(crate) fn may_wait(&self, settings: &Settings) -> bool {
+        !self.body.is_sync() || self.blocking || self.write || !settings.hooks.is_empty()
+    }
 }

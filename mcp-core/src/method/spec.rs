@@ -2,52 +2,91 @@
 
 use std::time::Duration;
 
-use super::{Body, Method};
+use serde_json::Value;
+
+use super::names::Names;
+use super::tool::Action;
+use super::{About, Body, Icon, Method};
+use crate::RateLimit;
 use crate::arguments::{Param, SchemaFn, Signature};
+use crate::envelope::Freshness;
 use crate::gate::Gate;
 
 /// Collects the methods of providers.
-#[derive(Debug, Default)]
 #[doc(hidden)]
+#[derive(Debug, Default)]
 pub struct Registry {
-    pub(crate) specs: Vec<(Kind, Spec)>,
+    pub(crate) specs: Vec<Spec>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Kind {
+    #[default]
     Tool,
+    Resource,
+    Prompt,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 3] = [Self::Tool, Self::Resource, Self::Prompt];
+
+    /// As capabilities and methods have it.
+    pub(crate) fn plural(self) -> &'static str {
+        ["tools", "resources", "prompts"][self as usize]
+    }
+
+    pub(crate) fn singular(self) -> &'static str {
+        self.plural().trim_end_matches('s')
+    }
 }
 
 impl Registry {
     fn add(&mut self, kind: Kind, name: &str, body: Body) -> &mut Spec {
-        let spec = Spec { name: name.to_owned(), body: Some(body), ..Spec::default() };
-        &mut push(&mut self.specs, (kind, spec)).1
+        push(&mut self.specs, Spec { kind, body: Some(body), ..Spec::default() }).name(name)
     }
 
     pub fn tool(&mut self, name: &str, body: Body) -> &mut Spec {
         self.add(Kind::Tool, name, body)
     }
+
+    pub fn resource(&mut self, name: &str, body: Body) -> &mut Spec {
+        self.add(Kind::Resource, name, body)
+    }
+
+    pub fn prompt(&mut self, name: &str, body: Body) -> &mut Spec {
+        self.add(Kind::Prompt, name, body)
+    }
 }
 
-/// Most public methods are the attribute key of the same name.
-#[derive(Debug, Default)]
+/// Most public methods are the attribute key of the same name. The macros know which go with which kind.
 #[doc(hidden)]
+#[derive(Debug, Default)]
 pub struct Spec {
-    pub(crate) name: String,
-    pub(super) title: Option<String>,
-    pub(super) description: Option<String>,
+    pub(crate) kind: Kind,
+    pub(crate) about: About,
     pub(super) gate: Gate,
-    pub(super) write: bool,
-    pub(super) destructive: Option<bool>,
-    pub(super) idempotent: Option<bool>,
-    pub(super) open_world: Option<bool>,
-    pub(super) returns: Option<SchemaFn>,
+
     body: Option<Body>,
     params: Vec<Param>,
     expose_errors: bool,
     blocking: bool,
     timeout: Option<Duration>,
+    rate_limit: Option<RateLimit>,
     interactive: bool,
+    completers: Vec<(String, Spec)>,
+
+    pub(super) write: bool,
+    pub(super) destructive: Option<bool>,
+    pub(super) idempotent: Option<bool>,
+    pub(super) open_world: Option<bool>,
+    pub(super) returns: Option<SchemaFn>,
+    pub(super) action: Action,
+    input_schema: Option<Value>,
+
+    pub(super) uri: String,
+    pub(super) mime_type: Option<String>,
+    pub(super) freshness: Freshness,
+    pub(super) lister: Option<Box<Spec>>,
 }
 
 macro_rules! setters {
@@ -60,51 +99,112 @@ macro_rules! setters {
     )*};
 }
 
+fn owned(text: impl AsRef<str>) -> String {
+    text.as_ref().to_owned()
+}
+
 impl Spec {
     setters! {
-        name(spec, name: impl AsRef<str>) { spec.name = name.as_ref().to_owned() }
-        title(spec, title: impl AsRef<str>) { spec.title = Some(title.as_ref().to_owned()) }
+        name(spec, name: impl AsRef<str>) { spec.about.name = owned(name) }
+        title(spec, title: impl AsRef<str>) { spec.about.title = Some(owned(title)) }
         doc(spec, comment: &str) { spec.description(doc_text(comment)) }
-        description(spec, text: impl AsRef<str>) { spec.description = Some(text.as_ref().to_owned()) }
+        description(spec, text: impl AsRef<str>) { spec.about.description = Some(owned(text)) }
+        icons(spec, icons: impl IntoIterator<Item: Into<Icon>>) { spec.about.icons.extend(icons.into_iter().map(Into::into)) }
+        meta(spec, meta: Value) { spec.about.meta = Some(meta) }
+
+        authenticated(spec, authenticated: bool) { spec.gate.authenticated |= authenticated }
+        required_role(spec, any: impl Names) { spec.gate.roles.extend(any.names()) }
+        required_scope(spec, all: impl Names) { spec.gate.scopes.extend(all.names().unwrap_or_default()) }
+        expose(spec, expose: bool) { spec.gate.unexposed |= !expose }
+
+        expose_errors(spec, expose: bool) { spec.expose_errors = expose }
+        blocking(spec, blocking: bool) { spec.blocking = blocking }
+        timeout(spec, timeout: Duration) { spec.timeout = Some(timeout) }
+        rate_limit(spec, limit: RateLimit) { spec.rate_limit = Some(limit) }
+        interactive(spec, interactive: bool) { spec.interactive = interactive }
+
         read_only(spec, read_only: bool) { spec.write = !read_only }
         destructive(spec, destructive: bool) { spec.destructive = Some(destructive) }
         idempotent(spec, idempotent: bool) { spec.idempotent = Some(idempotent) }
         open_world(spec, open_world: bool) { spec.open_world = Some(open_world) }
-        authenticated(spec, authenticated: bool) { spec.gate.authenticated |= authenticated }
-        required_role(spec, any: impl Names) { spec.gate.roles.extend(any.names()) }
-        required_scope(spec, all: impl Names) { spec.gate.scopes.extend(all.names().into_iter().flatten()) }
-        expose_errors(spec, expose: bool) { spec.expose_errors = expose }
-        blocking(spec, blocking: bool) { spec.blocking = blocking }
-        timeout(spec, timeout: Duration) { spec.timeout = Some(timeout) }
-        interactive(spec, interactive: bool) { spec.interactive = interactive }
         returns(spec, schema: Option<SchemaFn>) { spec.returns = schema }
+        input_schema(spec, schema: impl Into<Value>) { spec.input_schema = Some(schema.into()) }
+
+        domain(spec, domain: impl AsRef<str>) { spec.action.domain = Some(owned(domain)) }
+        resource(spec, resource: impl AsRef<str>) { spec.action.resource = Some(owned(resource)) }
+        verb(spec, verb: impl AsRef<str>) { spec.action.verb = Some(owned(verb)) }
+        class(spec, class: impl AsRef<str>) { spec.action.class = Some(owned(class)) }
+        alias(spec, aliases: impl Names) { spec.action.aliases = aliases.names().unwrap_or_default() }
+        snapshot(spec, snapshot: bool) { spec.action.snapshot = snapshot }
+
+        uri(spec, uri: impl AsRef<str>) { spec.uri = owned(uri) }
+        mime_type(spec, mime_type: impl AsRef<str>) { spec.mime_type = Some(owned(mime_type)) }
+        ttl(spec, ttl: Duration) { spec.freshness.ttl = ttl }
+        public_cache(spec, public: bool) { spec.freshness.public = public }
     }
 
     pub fn param(&mut self, name: &'static str, type_name: &str, schema: Option<SchemaFn>) -> &mut Param {
         push(&mut self.params, Param::new(name, type_name, schema))
     }
 
+    /// A method that serves this one, and shares its gate.
+    fn helper(&self, body: Body) -> Self {
+        let blocking = self.blocking && body.is_sync();
+        Self {
+            body: Some(body),
+            blocking,
+            timeout: self.timeout,
+            expose_errors: self.expose_errors,
+            ..Self::default()
+        }
+    }
+
+    pub fn lister(&mut self, body: Body) -> &mut Self {
+        let lister = self.helper(body);
+        self.lister.insert(Box::new(lister))
+    }
+
+    pub fn completer(&mut self, argument: &str, body: Body) -> &mut Self {
+        let completer = self.helper(body);
+        &mut push(&mut self.completers, (argument.to_owned(), completer)).1
+    }
+
     /// Moves out the part that runs, and leaves the part that describes.
-    pub(super) fn take_method(&mut self) -> Result<Method, String> {
+    pub(super) fn take_method(&mut self, name: &str, operation: &'static str) -> Result<Method, String> {
+        if self.about.meta.as_ref().is_some_and(|meta| !meta.is_object()) {
+            return Err("`meta` must be a JSON object".to_owned());
+        }
+        let params = std::mem::take(&mut self.params);
+        let signature = match self.input_schema.take() {
+            Some(schema) => Signature::written(schema, &params)?,
+            None => Signature::new(params)?,
+        };
+        let completers = self.completers.drain(..).map(|(argument, mut completer)| {
+            Ok((argument, completer.take_method(name, "completion/complete")?.into()))
+        });
         Ok(Method {
-            name: self.name.clone(),
-            signature: Signature::new(std::mem::take(&mut self.params))?,
+            name: name.to_owned(),
+            operation,
+            completers: completers.collect::<Result<_, String>>()?,
+            class: self.action.class.clone(),
+            signature,
             body: self.body.take().ok_or("it has no method")?,
             write: self.write,
             blocking: self.blocking,
             timeout: self.timeout,
+            rate_limit: self.rate_limit,
             expose_errors: self.expose_errors,
             interactive: self.interactive,
         })
     }
+}
 
-    /// Model APIs reject other names, such as those with a dot.
-    pub(super) fn ensure_portable_name(&self) -> Result<(), String> {
-        let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-        match (1..=64).contains(&self.name.len()) && self.name.bytes().all(allowed) {
-            true => Ok(()),
-            false => Err("a name must be 1 to 64 of the characters A-Z, a-z, 0-9, _ and -".to_owned()),
-        }
+/// Model APIs reject other names, such as those with a dot.
+pub(super) fn ensure_portable(name: &str) -> Result<(), String> {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    match (1..=64).contains(&name.len()) && name.bytes().all(allowed) {
+        true => Ok(()),
+        false => Err(format!("the name `{name}` must be 1 to 64 of the characters A-Z, a-z, 0-9, _ and -")),
     }
 }
 
@@ -119,54 +219,4 @@ pub(crate) fn doc_text(comment: &str) -> String {
     let lines = comment.lines().map(|line| line.strip_prefix(' ').unwrap_or(line).trim_end());
     let prose = lines.take_while(|line| !matches!(*line, "# Example" | "# Examples"));
     prose.collect::<Vec<_>>().join("\n").trim().to_owned()
-}
-
-/// The value of `required_role` or `required_scope`.
-#[diagnostic::on_unimplemented(message = "expected a name or a list of names, such as `\"admin\"`")]
-#[doc(hidden)]
-pub trait Names {
-    /// `None` demands nothing, whereas an empty list of roles admits nobody.
-    fn names(&self) -> Option<Vec<String>>;
-}
-
-impl Names for str {
-    fn names(&self) -> Option<Vec<String>> {
-        Some(vec![self.to_owned()])
-    }
-}
-
-impl Names for String {
-    fn names(&self) -> Option<Vec<String>> {
-        self.as_str().names()
-    }
-}
-
-impl<T: AsRef<str>> Names for [T] {
-    fn names(&self) -> Option<Vec<String>> {
-        Some(self.iter().map(|name| name.as_ref().to_owned()).collect())
-    }
-}
-
-impl<T: AsRef<str>, const N: usize> Names for [T; N] {
-    fn names(&self) -> Option<Vec<String>> {
-        self.as_slice().names()
-    }
-}
-
-impl<T: AsRef<str>> Names for Vec<T> {
-    fn names(&self) -> Option<Vec<String>> {
-        self.as_slice().names()
-    }
-}
-
-impl<T: Names> Names for Option<T> {
-    fn names(&self) -> Option<Vec<String>> {
-        self.as_ref()?.names()
-    }
-}
-
-impl<T: Names + ?Sized> Names for &T {
-    fn names(&self) -> Option<Vec<String>> {
-        (**self).names()
-    }
 }

@@ -5,31 +5,70 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::spec::ensure_portable;
 use super::{Method, Spec};
+use crate::Revision;
 use crate::envelope::to_json;
 use crate::gate::{Gate, Gated};
+use crate::json::Json;
 use crate::output::OutputSchema;
 use crate::revision::Prepared;
 use crate::server::Settings;
 
 pub(crate) struct Tool {
     pub(crate) method: Arc<Method>,
-    /// Its entry in `tools/list`.
-    pub(crate) listing: Prepared,
+    pub(crate) action: Action,
     /// Its schema has the result under `result`, even when that is an object.
     pub(crate) always_wraps: bool,
+    listing: Prepared,
     gate: Gate,
+}
+
+/// A tool's place in a governed catalog, as the manifest shows it.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Action {
+    pub(super) domain: Option<String>,
+    pub(super) resource: Option<String>,
+    pub(super) verb: Option<String>,
+    pub(super) class: Option<String>,
+    required_scopes: Vec<String>,
+    pub(crate) snapshot: bool,
+    #[serde(skip)]
+    pub(super) aliases: Vec<String>,
+}
+
+impl Action {
+    /// `domain_resource_verb` in snake case, if there is a verb.
+    fn name(&self) -> Option<String> {
+        self.verb.as_ref()?;
+        let parts = [&self.domain, &self.resource, &self.verb].into_iter().flatten();
+        Some(parts.flat_map(|part| words(part)).collect::<Vec<_>>().join("_"))
+    }
+}
+
+/// The lower-case words of a name in any of the usual cases.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        if letter.is_uppercase() && (previous.is_lowercase() || previous.is_numeric()) {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+        previous = letter;
+    }
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Listing<'a> {
-    name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    title: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    description: Option<&'a str>,
-    input_schema: &'a Value,
+struct Definition<'a> {
+    input_schema: &'a Json<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     output_schema: Option<&'a Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -51,39 +90,57 @@ struct Annotations<'a> {
 
 impl Tool {
     pub(crate) fn new(mut spec: Spec, settings: &Settings) -> Result<Self, String> {
-        spec.ensure_portable_name()?;
+        let name = spec.action.name().unwrap_or_else(|| spec.about.name.clone());
+        ensure_portable(&name)?;
+        let method = spec.name(&name).take_method(&name, "tools/call")?;
         if spec.destructive == Some(true) && !spec.write {
             return Err("it cannot be both read-only and destructive".to_owned());
         }
-        let method = spec.take_method()?;
+        if spec.action.snapshot
+            && (spec.write || method.signature.names.iter().any(|n| method.signature.requires(n)))
+        {
+            return Err("a `snapshot` action must be read-only, and need no arguments".to_owned());
+        }
+        spec.gate.unexposed |=
+            spec.action.class.as_ref().is_some_and(|class| settings.hidden_classes.contains(class));
+        spec.action.required_scopes.clone_from(&spec.gate.scopes);
+
+        let input_schema = method.signature.ordered_schema();
         let output = spec.returns.map(|derive| OutputSchema::new(derive, settings)).transpose()?.flatten();
         let listing = Prepared::new(|revision| {
-            to_json(&Listing {
-                name: &spec.name,
-                title: spec.title.as_deref().filter(|_| revision.has_titles()),
-                description: spec.description.as_deref(),
-                input_schema: &method.signature.schema,
+            let definition = Definition {
+                input_schema: &input_schema,
                 output_schema: output
                     .as_ref()
                     .map(|o| &o.schema)
                     .filter(|_| revision.has_structured_content()),
                 annotations: revision.has_tool_annotations().then(|| Annotations {
-                    title: spec.title.as_deref(),
+                    title: spec.about.title.as_deref(),
                     read_only_hint: !spec.write,
                     destructive_hint: spec.destructive.unwrap_or(spec.write),
                     idempotent_hint: spec.idempotent,
                     open_world_hint: spec.open_world,
                 }),
-            })
+            };
+            to_json(&spec.about.listing(revision, definition))
         });
         let always_wraps = output.is_some_and(|output| output.wraps);
-        Ok(Self { method: Arc::new(method), listing, always_wraps, gate: spec.gate })
+        Ok(Self { method: Arc::new(method), action: spec.action, always_wraps, listing, gate: spec.gate })
+    }
+
+    /// Its entry in `tools/list`.
+    pub(crate) fn listing(&self, revision: Revision) -> &str {
+        self.listing.get(revision)
     }
 }
 
 impl Gated for Tool {
     fn key(&self) -> &str {
         &self.method.name
+    }
+
+    fn aliases(&self) -> &[String] {
+        &self.action.aliases
     }
 
     fn gate(&self) -> &Gate {

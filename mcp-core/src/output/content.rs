@@ -73,6 +73,29 @@ impl Content {
         }
     }
 
+    pub(crate) fn to_json(&self) -> String {
+        let mut json = Vec::with_capacity(self.size());
+        self.write(&mut json, Revision::ALL[0]);
+        String::from_utf8_lossy(&json).into_owned()
+    }
+
+    /// Writes it as the contents of the resource at `uri`, unless it has a URI or a type of its own.
+    pub(crate) fn write_as_resource(&self, out: &mut Vec<u8>, uri: &str, mime_type: &str) {
+        match &self.0 {
+            Block::Text(text) => write_resource(out, uri, mime_type, Data::Text(text)),
+            Block::Link { uri: target, .. } => write_resource(out, uri, "text/uri-list", Data::Text(target)),
+            Block::Image { data, mime_type } | Block::Audio { data, mime_type } => {
+                write_resource(out, uri, mime_type, Data::Binary(data));
+            }
+            Block::EmbeddedText { uri, mime_type, text } => {
+                write_resource(out, uri, mime_type, Data::Text(text))
+            }
+            Block::EmbeddedBlob { uri, mime_type, data } => {
+                write_resource(out, uri, mime_type, Data::Binary(data))
+            }
+        }
+    }
+
     pub(crate) fn write(&self, out: &mut Vec<u8>, revision: Revision) {
         match &self.0 {
             Block::Text(text) => write_text_block(out, text),
@@ -91,11 +114,10 @@ impl Content {
             Block::Link { uri, name } => {
                 write_object(out, &[("type", "resource_link"), ("uri", uri), ("name", name)], None);
             }
-            Block::EmbeddedText { uri, mime_type, text } => {
-                write_embedded(out, &[("uri", uri), ("mimeType", mime_type), ("text", text)], None);
-            }
-            Block::EmbeddedBlob { uri, mime_type, data } => {
-                write_embedded(out, &[("uri", uri), ("mimeType", mime_type)], Some(("blob", data)));
+            Block::EmbeddedText { uri, mime_type, .. } | Block::EmbeddedBlob { uri, mime_type, .. } => {
+                out.extend_from_slice(br#"{"type":"resource","resource":"#);
+                self.write_as_resource(out, uri, mime_type);
+                out.push(b'}');
             }
         }
     }
@@ -107,10 +129,19 @@ pub(crate) fn write_text_block(out: &mut Vec<u8>, text: &str) {
     out.push(b'}');
 }
 
-fn write_embedded(out: &mut Vec<u8>, texts: &[(&str, &str)], binary: Option<(&str, &[u8])>) {
-    out.extend_from_slice(br#"{"type":"resource","resource":"#);
-    write_object(out, texts, binary);
-    out.push(b'}');
+#[derive(Clone, Copy)]
+pub(crate) enum Data<'a> {
+    Text(&'a str),
+    Binary(&'a [u8]),
+}
+
+pub(crate) fn write_resource(out: &mut Vec<u8>, uri: &str, mime_type: &str, data: Data<'_>) {
+    match data {
+        Data::Text(text) => write_object(out, &[("uri", uri), ("mimeType", mime_type), ("text", text)], None),
+        Data::Binary(data) => {
+            write_object(out, &[("uri", uri), ("mimeType", mime_type)], Some(("blob", data)))
+        }
+    }
 }
 
 /// An object of at least one text field, and perhaps one in Base64.

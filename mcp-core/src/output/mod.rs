@@ -2,8 +2,11 @@
 
 mod content;
 mod inline;
+#[doc(hidden)]
+pub mod kinds;
 mod mapper;
 mod media;
+mod message;
 #[doc(hidden)]
 pub mod probe;
 mod recipient;
@@ -14,12 +17,14 @@ mod shaping;
 mod writer;
 
 pub use content::Content;
-pub(crate) use content::write_text_block;
+pub(crate) use content::{Data, write_resource, write_text_block};
 pub use mapper::{Mapped, Mapper};
 #[cfg(feature = "html")]
 pub use media::LinkResolver;
 pub use media::{Asset, Image, RichText};
+pub use message::Message;
 pub use recipient::Recipient;
+pub(crate) use render::plain;
 pub(crate) use schema::OutputSchema;
 pub use shape::Mixin;
 pub(crate) use shaping::Shaping;
@@ -33,4 +38,8 @@ pub enum Output {
     Content(Vec<Content>),
     /// Compact JSON.
     Json(String),
+    Bytes(bytes::Bytes),
+    Messages(Vec<Message>),
+    Page(crate::ResourcePage),
+    Suggestions(Vec<String>),
 }

@@ -14,7 +14,7 @@ pub(super) fn json<T: Serialize + ?Sized>(value: &T, call: &Call<'_>) -> Result<
 
 /// The part of [`json`] that need not be compiled for each type.
 fn shaped(value: &dyn Source, call: &Call<'_>) -> Result<Output, ToolError> {
-    let settings = &call.sender.server.0.settings;
+    let settings = call.sender.settings();
     let (limits, shaping) = (&settings.limits, &settings.shaping);
     let bounds = Bounds { depth: limits.depth, bytes: limits.result_bytes };
     let recipient = Recipient { caller: &call.sender.caller, extensions: &call.sender.extensions };
@@ -56,8 +56,8 @@ fn unserializable(error: impl ToString) -> ToolError {
 }
 
 /// Text and content go out as they are, within the same limit as JSON.
-pub(super) fn plain(output: Output, call: &Call<'_>) -> Result<Output, ToolError> {
-    let limits = &call.sender.server.0.settings.limits;
+pub(crate) fn plain(output: Output, call: &Call<'_>) -> Result<Output, ToolError> {
+    let limits = &call.sender.settings().limits;
     if output.size() > limits.result_bytes { Err(too_large(limits)) } else { Ok(output) }
 }
 
@@ -73,6 +73,10 @@ impl Output {
     pub(crate) fn size(&self) -> usize {
         match self {
             Self::Text(text) | Self::Json(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len().div_ceil(3) * 4,
+            Self::Messages(messages) => messages.iter().map(|message| message.content.size()).sum(),
+            Self::Page(page) => page.size(),
+            Self::Suggestions(values) => values.iter().map(String::len).sum(),
             Self::Content(blocks) => blocks.iter().map(Content::size).sum(),
         }
     }

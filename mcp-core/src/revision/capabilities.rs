@@ -1,5 +1,7 @@
 //! What a client says that it can do.
 
+use serde_json::{Value, json};
+
 use crate::json::Json;
 
 /// The capabilities that the server ever relies on, small enough to travel in a session id.
@@ -11,6 +13,20 @@ impl Capabilities {
     pub(crate) const URLS: Self = Self(2);
     pub(crate) const SAMPLING: Self = Self(4);
     pub(crate) const ROOTS: Self = Self(8);
+
+    pub(crate) fn has(self, capability: Self) -> bool {
+        self.0 & capability.0 == capability.0
+    }
+
+    /// How a client would declare this one capability.
+    pub(crate) fn declaration(self) -> Value {
+        match self {
+            Self::FORMS => json!({ "elicitation": { "form": {} } }),
+            Self::URLS => json!({ "elicitation": { "url": {} } }),
+            Self::SAMPLING => json!({ "sampling": {} }),
+            _ => json!({ "roots": {} }),
+        }
+    }
 
     pub(crate) fn read(declared: &Json<'_>) -> Self {
         let elicitation = declared.get("elicitation");

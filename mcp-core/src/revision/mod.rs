@@ -72,6 +72,19 @@ impl Revision {
         self >= Self::V2025_06_18
     }
 
+    /// A form's options may have titles, and a list may be chosen from them.
+    pub(crate) fn has_titled_options(self) -> bool {
+        self >= Self::V2025_11_25
+    }
+
+    pub(crate) fn has_icons(self) -> bool {
+        self >= Self::V2025_11_25
+    }
+
+    pub(crate) fn resource_not_found_code(self) -> i32 {
+        if self.has_handshake() { -32002 } else { -32602 }
+    }
+
     pub(crate) fn has_resource_links(self) -> bool {
         self >= Self::V2025_06_18
     }

@@ -3,33 +3,15 @@
 use std::error::Error;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
-use serde_json::json;
-
-use super::{Server, Shared};
-use crate::budget::Quota;
-use crate::gate::Catalog;
-use crate::method::{Exposer, Kind, Registry, Tool};
-use crate::output::Shaping;
-use crate::{Limits, Provider, Revision};
-
-/// Keys that known clients add to the arguments of every tool.
-const CLIENT_KEYS: [&str; 3] = ["toolCallId", "wait_for_previous", "random_string"];
-
-/// All that is fixed once a server is built.
-pub(crate) struct Settings {
-    pub(crate) name: String,
-    pub(crate) version: String,
-    /// The `_meta` of each result under 2026-07-28.
-    pub(crate) result_meta: String,
-    pub(crate) public_url: Option<String>,
-    /// Newest first.
-    pub(crate) revisions: Vec<Revision>,
-    pub(crate) limits: Limits,
-    pub(crate) ignored_arguments: Vec<String>,
-    pub(crate) exposers: Vec<Exposer>,
-    pub(crate) shaping: Shaping,
-}
+use super::{Server, Settings};
+use crate::action::Hook;
+use crate::audit::AuditSink;
+use crate::gate::{Additions, Catalog};
+use crate::method::Registry;
+use crate::store::Store;
+use crate::{Icon, Limits, Provider, RateLimit, Revision};
 
 /// Configures a [`Server`]. Start with [`Server::builder`].
 #[must_use]
@@ -45,26 +27,38 @@ pub struct BuildError {
     problems: Vec<String>,
 }
 
+impl BuildError {
+    pub(crate) fn new(problems: Vec<String>) -> Self {
+        Self { problems }
+    }
+}
+
 impl ServerBuilder {
     pub(super) fn new(name: String, version: String) -> Self {
-        let info = json!({ "io.modelcontextprotocol/serverInfo": { "name": name, "version": version } });
-        let settings = Settings {
-            name,
-            version,
-            result_meta: info.to_string(),
-            public_url: None,
-            revisions: Revision::ALL.to_vec(),
-            limits: Limits::default(),
-            ignored_arguments: CLIENT_KEYS.map(str::to_owned).into(),
-            exposers: Vec::new(),
-            shaping: Shaping::default(),
-        };
-        Self { settings, registry: Registry::default() }
+        Self { settings: Settings::new(name, version), registry: Registry::default() }
     }
 
     /// Offers a provider's annotated methods. Pass it by value, or as the `Arc` that you already share.
     pub fn provider(mut self, provider: impl Provider) -> Self {
         Arc::new(provider).register(&mut self.registry);
+        self
+    }
+
+    /// The server's name for people.
+    pub fn title(mut self, title: impl Into<String>) -> Self {
+        self.settings.about.title = Some(title.into());
+        self
+    }
+
+    /// Adds an icon for the server.
+    pub fn icon(mut self, icon: impl Into<Icon>) -> Self {
+        self.settings.about.icons.push(icon.into());
+        self
+    }
+
+    /// Tells the model how to use the server. Every caller gets the same text.
+    pub fn instructions(mut self, instructions: impl Into<String>) -> Self {
+        self.settings.instructions = Some(instructions.into());
         self
     }
 
@@ -79,6 +73,73 @@ impl ServerBuilder {
     /// Replaces the default [`Limits`].
     pub fn limits(mut self, limits: Limits) -> Self {
         self.settings.limits = limits;
+        self
+    }
+
+    /// Cuts lists into pages of this many items. By default they are whole, since some clients read one page.
+    pub fn page_size(mut self, items: usize) -> Self {
+        self.settings.page_size = Some(items);
+        self
+    }
+
+    /// Lets each caller's client reuse a list for this long. The default is not at all.
+    pub fn list_ttl(mut self, ttl: Duration) -> Self {
+        self.settings.list_freshness.ttl = ttl;
+        self
+    }
+
+    /// Lets clients open a stream to hear of changes: see [`Server::add`] and [`Server::resource_updated`].
+    pub fn change_notifications(mut self) -> Self {
+        self.settings.change_notifications = true;
+        self
+    }
+
+    /// The secret, of at least 32 bytes, that signs the state which a client carries between the rounds of
+    /// a question. The default is a random one, so replicas must be given the same.
+    pub fn signing_key(mut self, key: impl AsRef<[u8]>) -> Self {
+        self.settings.signing_key = key.as_ref().to_vec();
+        self
+    }
+
+    /// Where sessions, budgets and tasks are kept. The default is this process's memory.
+    pub fn store(mut self, store: impl Store) -> Self {
+        self.settings.store = Box::new(store);
+        self
+    }
+
+    /// Says that a caller with the scope `broad` has the `narrow` ones too, and all that those include.
+    pub fn scope_includes(mut self, broad: &str, narrow: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.settings.implications.0.extend(narrow.into_iter().map(|scope| (broad.to_owned(), scope.into())));
+        self
+    }
+
+    /// Keeps the actions of these classes out of MCP, whoever calls. [`Server::dispatch`] still has them.
+    pub fn hide_classes(mut self, classes: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.settings.hidden_classes.extend(classes.into_iter().map(Into::into));
+        self
+    }
+
+    /// Each caller's budget for everything that runs one of your methods. A tool may have its own as well.
+    pub fn rate_limit(mut self, limit: RateLimit) -> Self {
+        self.settings.rate_limit = Some(limit);
+        self
+    }
+
+    /// Adds a [`Hook`] around every call. The first that is added is the outermost.
+    pub fn hook(mut self, hook: impl Hook) -> Self {
+        self.settings.hooks.push(Box::new(hook));
+        self
+    }
+
+    /// Records every call, refused or not, to `sink`.
+    pub fn audit(mut self, sink: impl AuditSink) -> Self {
+        self.settings.audit = Some(Arc::new(sink));
+        self
+    }
+
+    /// Puts each call's arguments in its audit record, but for those marked `sensitive`.
+    pub fn audit_arguments(mut self) -> Self {
+        self.settings.audit_arguments = true;
         self
     }
 
@@ -130,47 +191,18 @@ impl ServerBuilder {
     /// own constraints, or a setting is invalid.
     pub fn build(self) -> Result<Server, BuildError> {
         let Self { mut settings, registry } = self;
-        let mut problems = settings.problems();
-        problems.extend(settings.shaping.prepare(settings.public_url.as_deref()));
-        let mut catalog = Catalog::default();
-        for (kind, spec) in registry.specs {
-            let name = spec.name.clone();
-            let added = match kind {
-                Kind::Tool => Tool::new(spec, &settings)
-                    .map_err(|problem| format!("tool `{name}`: {problem}"))
-                    .and_then(|tool| catalog.add_tool(tool)),
-            };
-            problems.extend(added.err());
-        }
-        if !problems.is_empty() {
-            return Err(BuildError { problems });
-        }
-        let calls = Quota::new("calls in flight", settings.limits.calls);
-        Ok(Server(Arc::new(Shared { settings, catalog, calls, running: Arc::default() })))
-    }
-}
-
-impl Settings {
-    fn problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        if self.revisions.is_empty() {
-            problems.push("`revisions` is empty".to_owned());
-        }
-        if self.limits.depth > Limits::DEEPEST {
-            problems.push(format!("the depth limit can be {} at most", Limits::DEEPEST));
-        }
-        if let Some(url) = &self.public_url
-            && !url.parse::<http::Uri>().is_ok_and(|uri| matches!(uri.scheme_str(), Some("http" | "https")))
-        {
-            problems.push(format!("`public_url` must be like https://www.example.com/mcp, and is {url:?}"));
-        }
-        problems
+        let unshapable = settings.shaping.prepare(settings.public_url.as_deref());
+        let mut additions = Additions::prepare(registry, &settings);
+        additions.problems.extend(settings.problems().into_iter().chain(unshapable));
+        let catalog = Catalog::default();
+        catalog.add(additions).map_err(BuildError::new)?;
+        Ok(Server::new(settings, catalog))
     }
 }
 
 impl fmt::Debug for ServerBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ServerBuilder").field("name", &self.settings.name).finish_non_exhaustive()
+        f.debug_struct("ServerBuilder").field("name", &self.settings.about.name).finish_non_exhaustive()
     }
 }
 

@@ -2,50 +2,106 @@
 
 use std::sync::Arc;
 
+use http::StatusCode;
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use super::request::Request;
-use super::{Server, lifecycle, tools};
+use super::Server;
+use super::methods::{self, subscriptions};
+use super::request::{Request, Responder};
+use super::session::{self, Session, Stage};
+use crate::CallError;
 use crate::envelope::{
     self, Body, Frame, Incoming, Message, Mirror, Mirrored, Params, Reply, RequestId, RpcError,
 };
 use crate::json::{Json, clip};
 use crate::method::Sender;
-use crate::revision::{self, SessionId};
+use crate::revision::{self, Revision, Terms};
+use crate::store::Event;
 
 /// What the messages of one [`Incoming`] have in common.
 struct Exchange<'a> {
     sender: Arc<Sender>,
     revision: Option<&'a str>,
     mirror: Option<&'a dyn Mirror>,
+    streams: bool,
+    /// The client sent a session id, whether or not it is one of ours.
+    names_session: bool,
+    session_required: bool,
     batched: bool,
 }
 
+/// For transports.
 impl Server {
     /// As [`handle`](Self::handle), for a transport that knows more than the bytes and the caller.
     pub async fn handle_incoming(&self, incoming: Incoming<'_>) -> Reply {
-        let Incoming { body, caller, extensions, revision, session, mirror } = incoming;
-        let session = session.and_then(SessionId::parse);
-        let sender = Arc::new(Sender { server: self.clone(), caller, extensions, session });
-        let exchange = Exchange { sender, revision, mirror, batched: false };
-        let reply = match envelope::frame(body, &self.0.settings.limits) {
-            Ok(Frame::Single(text)) => Ok(exchange.message(text).await),
-            Ok(Frame::Batch(texts)) => Box::pin(Exchange { batched: true, ..exchange }.batch(texts)).await,
+        let frame = envelope::frame(incoming.body, &self.0.settings.limits);
+        let exchange = Exchange::new(self, incoming);
+        let reply = match frame {
+            Ok(Frame::Single(text)) => {
+                Ok(exchange.answer(Message::parse(text, self.0.settings.limits.depth)).await)
+            }
+            Ok(Frame::Batch(texts)) => {
+                Box::pin(Exchange { batched: true, streams: false, ..exchange }.batch(texts)).await
+            }
             Err(error) => Err(error),
         };
         reply.unwrap_or_else(|error| Reply::error(None, &error))
     }
+
+    /// Opens an older client's stream of changes, which HTTP has as GET. The body is not read.
+    pub async fn open_stream(&self, incoming: Incoming<'_>) -> Reply {
+        let exchange = Exchange::new(self, incoming);
+        let opened = async {
+            exchange.require_session(Stage::Opened).await?;
+            Ok(subscriptions::open_session_stream(&exchange.sender).await?)
+        };
+        outside_a_request(None, opened.await)
+    }
+
+    /// Ends a required session, which HTTP has as DELETE. The body is not read.
+    pub async fn end_session(&self, incoming: Incoming<'_>) -> Reply {
+        let Exchange { sender, names_session, .. } = Exchange::new(self, incoming);
+        let ended = async {
+            session::require(&sender, names_session, Stage::Opened).await?;
+            session::update(&sender, |session| *session = Session::default()).await?;
+            let session = sender.conversation.clone().unwrap_or_default();
+            self.0.broadcast(&Event::StreamsEnded { session, except: None }).map_err(CallError::from)?;
+            Ok(Reply::new(StatusCode::NO_CONTENT, Body::Empty))
+        };
+        outside_a_request(None, ended.await)
+    }
 }
 
-impl Exchange<'_> {
+fn outside_a_request(id: Option<&RequestId>, reply: Result<Reply, RpcError>) -> Reply {
+    reply.unwrap_or_else(|error| Reply::error(id, &error.outside_a_request()))
+}
+
+impl<'a> Exchange<'a> {
+    fn new(server: &Server, incoming: Incoming<'a>) -> Self {
+        let Incoming {
+            caller, extensions, revision, session, mirror, streams, session_required, route, ..
+        } = incoming;
+        let sender = Arc::new(Sender::new(server, caller, extensions, session, route));
+        Self {
+            sender,
+            revision,
+            mirror,
+            streams,
+            names_session: session.is_some(),
+            session_required,
+            batched: false,
+        }
+    }
+
     /// Members run in order, so that a batch weighs no more than its requests would one after another.
     async fn batch(self, texts: Vec<&str>) -> Result<Reply, RpcError> {
-        let settings = &self.sender.server.0.settings;
+        let settings = self.sender.settings();
         let terms = revision::agree(&Json::Null, self.revision, self.sender.session, &settings.revisions);
         if !terms.is_ok_and(|terms| terms.revision.has_batches()) {
             return Err(RpcError::invalid_request("batches exist only under revision 2025-03-26"));
         }
+        self.require_session(Stage::Opened).await.map_err(RpcError::outside_a_request)?;
         let (limit, depth) = (settings.limits.result_bytes, settings.limits.depth);
         let mut replies = Vec::new();
         for text in texts {
@@ -67,10 +123,6 @@ impl Exchange<'_> {
         Ok(Reply::message(replies))
     }
 
-    async fn message(&self, text: &str) -> Reply {
-        self.answer(Message::parse(text, self.sender.server.0.settings.limits.depth)).await
-    }
-
     async fn answer(&self, message: Message<'_>) -> Reply {
         match message {
             Message::Request { id, method, params } => {
@@ -81,54 +133,85 @@ impl Exchange<'_> {
                     gen_ai.tool.name = Empty,
                     jsonrpc.request.id = &*clip(id.as_json()),
                 );
-                let reply = self.request(&id, &method, params).instrument(span).await;
-                reply.unwrap_or_else(|error| Reply::error(Some(&id), &error))
+                std::pin::pin!(self.request(id, &method, params)).instrument(span).await
             }
-            Message::Notification { method, params } => {
-                self.notification(&method, &params);
-                Reply::accepted()
-            }
-            Message::Response => Reply::accepted(),
             Message::Invalid { id, error } => Reply::error(id.as_ref(), &error),
+            message => {
+                outside_a_request(None, Box::pin(self.take_note(message)).await.map(|()| Reply::accepted()))
+            }
         }
     }
 
-    fn notification(&self, method: &str, params: &Params<'_>) {
-        if method == "notifications/cancelled"
-            && let Some(id) = params.fields.get("requestId").and_then(RequestId::new)
-        {
-            self.sender.server.0.running.cancel(&self.sender, &id);
-        }
-    }
-
-    async fn request(&self, id: &RequestId, method: &str, params: Params<'_>) -> Result<Reply, RpcError> {
-        let terms = self.terms(method, &params)?;
+    async fn request(&self, id: RequestId, method: &str, params: Params<'_>) -> Reply {
+        let terms = match self.terms(method, &params).await {
+            Ok(terms) => terms,
+            Err(error) => return Reply::error(Some(&id), &error),
+        };
         tracing::Span::current().record("mcp.protocol.version", terms.revision.as_str());
-        let handshake = terms.revision.has_handshake();
-        let mirror = self.mirror.filter(|_| !handshake);
-        let request = Request { sender: &self.sender, id, method, params, terms, mirror };
-        request.verify(Mirrored::Revision, Some(terms.revision.as_str()))?;
-        request.verify(Mirrored::Method, Some(method))?;
-        match method {
-            "tools/call" => tools::call(request).await,
-            "tools/list" => tools::list(request),
-            "server/discover" if !handshake => Ok(lifecycle::discover(&request)),
-            "initialize" if self.batched => {
-                Err(RpcError::invalid_request("`initialize` cannot be in a batch"))
-            }
-            "initialize" if handshake => Ok(lifecycle::initialize(&request)),
-            "ping" if handshake => Ok(request.result(0).finish()),
-            _ => Err(request.not_found()),
+        let responder = Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None };
+        let mirror = self.mirror.filter(|_| !terms.revision.has_handshake());
+        let request = Request { responder, method, params, mirror, streams: self.streams };
+        let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));
+        match revision.and_then(|()| request.verify(Mirrored::Method, Some(method))) {
+            Ok(()) => methods::answer(request, self.session_required).await,
+            Err(error) => request.error(error),
         }
     }
 
-    fn terms(&self, method: &str, params: &Params<'_>) -> Result<revision::Terms, RpcError> {
-        let supported = &self.sender.server.0.settings.revisions;
+    async fn terms(&self, method: &str, params: &Params<'_>) -> Result<Terms, RpcError> {
+        let supported = &self.sender.settings().revisions;
         match method {
-            "initialize" if revision::may_shake_hands(&params.meta) => {
-                revision::shake_hands(&params.fields, supported)
+            "initialize" if self.batched => {
+                return Err(RpcError::invalid_request("`initialize` cannot be in a batch"));
             }
-            _ => revision::agree(&params.meta, self.revision, self.sender.session, supported),
+            "initialize" if revision::may_shake_hands(&params.meta) => {
+                return revision::shake_hands(&params.fields, supported);
+            }
+            _ => {}
         }
+        let terms = revision::agree(&params.meta, self.revision, self.sender.session, supported)?;
+        // A ping may come at any time, though not in a session that has ended.
+        if self.session_required && terms.revision.has_handshake() && (method != "ping" || self.names_session)
+        {
+            let stage = if method == "ping" { Stage::Opened } else { Stage::Ready };
+            Box::pin(session::require(&self.sender, self.names_session, stage)).await?;
+        }
+        Ok(terms)
+    }
+
+    /// For messages that state no revision of their own.
+    async fn require_session(&self, stage: Stage) -> Result<(), RpcError> {
+        let has_sessions = self.revision.and_then(Revision::parse).is_none_or(Revision::has_handshake);
+        match self.session_required && has_sessions {
+            true => session::require(&self.sender, self.names_session, stage).await,
+            false => Ok(()),
+        }
+    }
+
+    /// Acts on a notification, or on an answer to a request of ours. Those that we do not know are ignored.
+    async fn take_note(&self, message: Message<'_>) -> Result<(), RpcError> {
+        self.require_session(Stage::Opened).await?;
+        let address = |id: Option<RequestId>| self.sender.address(&id?);
+        let event = match message {
+            Message::Response { id, result } => {
+                address(id).map(|question| Event::Answered { question, answer: result.to_string() })
+            }
+            Message::Notification { method, params } => match &*method {
+                "notifications/cancelled" => address(params.fields.get("requestId").and_then(RequestId::new))
+                    .map(|call| Event::Cancelled { call }),
+                "notifications/initialized" | "initialized" if self.session_required => {
+                    session::update(&self.sender, |session| {
+                        session.stage = session.stage.and(Some(Stage::Ready))
+                    })
+                    .await?;
+                    None
+                }
+                _ => None,
+            },
+            Message::Request { .. } | Message::Invalid { .. } => None,
+        };
+        event
+            .map_or(Ok(()), |event| self.sender.server().broadcast(&event))
+            .map_err(|e| CallError::from(e).into())
     }
 }

@@ -1,22 +1,30 @@
-//! The server: how it is built, and how it answers each method.
+//! The server: how it is built, and how it answers each JSON-RPC method.
 
 mod builder;
 mod dispatch;
-mod lifecycle;
+mod invoke;
+mod methods;
 mod request;
-mod tools;
+mod session;
+mod settings;
+mod shutdown;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use builder::Settings;
 pub use builder::{BuildError, ServerBuilder};
+pub(crate) use settings::Settings;
 
-use crate::CallerContext;
+use self::shutdown::Shutdown;
 use crate::budget::Quota;
+use crate::changes::Listeners;
+use crate::context::AnswerSlot;
 use crate::envelope::{Incoming, Reply};
 use crate::gate::Catalog;
-use crate::method::Running;
+use crate::signal::Signal;
+use crate::store::Inbox;
+use crate::switchboard::Switchboard;
+use crate::{CallerContext, random};
 
 /// An MCP server: a catalog of providers' methods, and the protocol around them. Clones are cheap, and are
 /// the same server.
@@ -28,9 +36,17 @@ pub struct Server(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
     pub(crate) settings: Settings,
-    catalog: Catalog,
+    pub(crate) catalog: Catalog,
+    /// Tells this server from others on the same store.
+    pub(crate) replica: String,
     pub(crate) calls: Arc<Quota>,
-    pub(crate) running: Arc<Running>,
+    streams: Arc<Quota>,
+    /// The calls that a notification can cancel.
+    pub(crate) running: Arc<Switchboard<Signal>>,
+    /// Our own requests that wait for a client's answer.
+    pub(crate) questions: Arc<Switchboard<AnswerSlot>>,
+    pub(crate) listeners: Listeners,
+    pub(crate) shutdown: Shutdown,
 }
 
 impl Server {
@@ -39,7 +55,23 @@ impl Server {
         ServerBuilder::new(name.into(), version.into())
     }
 
-    /// Answers one JSON-RPC message from `caller`, on a tokio runtime.
+    fn new(settings: Settings, catalog: Catalog) -> Self {
+        let shared = Arc::new(Shared {
+            catalog,
+            replica: random::id(),
+            calls: Quota::new("calls in flight", settings.limits.calls),
+            streams: Quota::new("open streams", settings.limits.streams),
+            running: Arc::default(),
+            questions: Arc::default(),
+            listeners: Listeners::default(),
+            shutdown: Shutdown::default(),
+            settings,
+        });
+        shared.settings.store.subscribe(Inbox(Arc::downgrade(&shared)));
+        Self(shared)
+    }
+
+    /// Answers one JSON-RPC message from `caller` with one message at most, on a tokio runtime.
     ///
     /// Dropping the future is a hang-up: a read-only method is dropped with it, and a write runs on.
     pub async fn handle(&self, message: &[u8], caller: CallerContext) -> Reply {
@@ -55,10 +87,20 @@ impl Server {
     pub fn public_url(&self) -> Option<&str> {
         self.0.settings.public_url.as_deref()
     }
+
+    /// Whether the server was built with [`ServerBuilder::change_notifications`].
+    pub fn notifies_of_changes(&self) -> bool {
+        self.0.settings.change_notifications
+    }
+
+    /// The scopes that items ask for, in order, but for those of items that a role hides.
+    pub fn scopes(&self) -> Vec<String> {
+        self.0.catalog.public_scopes()
+    }
 }
 
 impl fmt::Debug for Server {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Server").field("name", &self.0.settings.name).finish_non_exhaustive()
+        f.debug_struct("Server").field("name", &self.0.settings.about.name).finish_non_exhaustive()
     }
 }

@@ -1,36 +1,69 @@
 //! A request whose terms are agreed.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Settings, Shared};
 use crate::arguments::Signature;
-use crate::envelope::{Mirror, Mirrored, Params, RequestId, ResultWriter, RpcError};
+use crate::envelope::{Mirror, Mirrored, Params, Reply, RequestId, ResultWriter, RpcError};
 use crate::json::Json;
 use crate::method::Sender;
 use crate::revision::Terms;
 
 pub(super) struct Request<'a> {
-    pub(super) sender: &'a Arc<Sender>,
-    pub(super) id: &'a RequestId,
+    pub(super) responder: Responder,
     pub(super) method: &'a str,
     pub(super) params: Params<'a>,
-    pub(super) terms: Terms,
     /// Only where the revision has mirrored headers.
     pub(super) mirror: Option<&'a dyn Mirror>,
+    /// Whether the reply may be a stream.
+    pub(super) streams: bool,
+}
+
+/// All that is needed to answer a request. It borrows nothing, so it can go with a stream.
+pub(super) struct Responder {
+    pub(super) sender: Arc<Sender>,
+    pub(super) id: RequestId,
+    pub(super) terms: Terms,
+    /// As JSON.
+    pub(super) audit_id: Option<String>,
+}
+
+impl Responder {
+    /// Starts a result, with room for about `size` bytes.
+    pub(super) fn result(&self, size: usize) -> ResultWriter<'_> {
+        let mut result =
+            ResultWriter::new(&self.id, self.terms.revision, &self.sender.settings().signature, size);
+        result.meta = self.audit_id.as_deref().map(|id| ("inlay/auditId", id));
+        result
+    }
+
+    pub(super) fn empty(&self) -> Reply {
+        self.result(0).finish()
+    }
+
+    pub(super) fn error(&self, error: impl Into<RpcError>) -> Reply {
+        Reply::error(Some(&self.id), &error.into())
+    }
+}
+
+impl std::ops::Deref for Request<'_> {
+    type Target = Responder;
+
+    fn deref(&self) -> &Responder {
+        &self.responder
+    }
 }
 
 impl<'a> Request<'a> {
-    pub(super) fn server(&self) -> &'a Shared {
-        &self.sender.server.0
+    /// The name or URI that the request is for, which a header must repeat.
+    pub(super) fn named(&mut self, key: &str) -> Result<Cow<'a, str>, RpcError> {
+        let name = self.params.text(key)?;
+        self.verify(Mirrored::Name, Some(&name))?;
+        Ok(name)
     }
 
-    pub(super) fn settings(&self) -> &'a Settings {
-        &self.server().settings
-    }
-
-    /// Starts the reply, with room for about `size` bytes.
-    pub(super) fn result(&self, size: usize) -> ResultWriter<'a> {
-        ResultWriter::new(self.id, self.terms.revision, self.settings(), size)
+    pub(super) fn arguments(&mut self) -> Result<Json<'a>, RpcError> {
+        self.params.arguments(self.responder.sender.settings().limits.depth)
     }
 
     pub(super) fn not_found(&self) -> RpcError {

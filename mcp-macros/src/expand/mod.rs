@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, ItemImpl, ReceiverKind, Type, parse_quote};
 
-use crate::attribute::{Key, Keys};
+use crate::attribute::{self, Key};
 use crate::parse::{Method, Provider};
 
 /// A variable that the user's expressions cannot see or shadow.
@@ -20,7 +20,7 @@ pub(crate) fn provider(provider: &Provider, block: &ItemImpl) -> TokenStream {
     let value = |name| provider.keys.get(name).map(|key| &key.value);
     let core = value("crate").map_or_else(|| quote!(::mcp_core), path);
     let registry = local("registry");
-    let methods = provider.methods.iter().map(|each| method(each, &provider.keys));
+    let methods = provider.methods.iter().map(|each| method(each, provider));
     let parts = match value("include") {
         Some(Expr::Array(list)) => list.elems.iter().collect(),
         other => Vec::from_iter(other),
@@ -29,7 +29,7 @@ pub(crate) fn provider(provider: &Provider, block: &ItemImpl) -> TokenStream {
     let signature = quote!((self: #core::__private::Arc<Self>, #registry: &mut #core::__private::Registry));
     let body = quote!({
         #[allow(unused_imports)]
-        use #core::__private::{self as __mcp, probe::*};
+        use #core::__private::{self as __mcp, kinds::*, probe::*};
         #(#methods)*
         #(Self::#parts(__mcp::Arc::clone(&self), #registry);)*
     });
@@ -69,24 +69,60 @@ fn doc_setter(docs: &[Expr]) -> Option<TokenStream> {
     (!docs.is_empty()).then(|| quote!(.doc(::core::concat!(#(#docs, "\n"),*))))
 }
 
-fn method(method: &Method, block: &Keys) -> TokenStream {
+fn method(method: &Method, provider: &Provider) -> TokenStream {
     let (registry, spec) = (local("registry"), local("spec"));
     let kind = Ident::new(method.grammar.attribute.trim_start_matches("mcp_"), Span::call_site());
     let name = method.signature.ident.unraw().to_string();
-    let (cfgs, body, doc) = (&method.cfgs, body(method), doc_setter(&method.docs));
-    let inherited =
-        block.0.iter().filter(|key| !["crate", "part", "include"].iter().any(|own| key.name == own));
-    let setters = inherited.chain(&method.keys.0).map(setter);
-    let interactive = method.params.iter().any(|param| param.is_a("CallContext"));
-    let params = method.params.iter().map(|param| param::declare(param, &spec));
+    let render = match method.grammar {
+        grammar if *grammar == attribute::RESOURCE => Render::Resource,
+        grammar if *grammar == attribute::PROMPT => Render::With("render_prompt"),
+        _ => Render::Tool,
+    };
+    let (cfgs, body, doc) = (&method.cfgs, body(method, render), doc_setter(&method.docs));
+    let inherited = provider.keys.0.iter().filter(|key| method.grammar.has(&key.name.to_string()));
+    let setters = inherited.chain(&method.keys.0).filter(|key| key.name != "list").map(setter);
     let returns = &method.returns;
-    let schema = can_be_named(returns.to_token_stream())
+    let schema = (render == Render::Tool && can_be_named(returns.to_token_stream()))
         .then(|| quote!(.returns((&&&(&&&Probe::<#returns>::NEW).success()).output_schema())));
+
+    let helper = |key: Option<&Key>, render, declare: &dyn Fn(TokenStream) -> TokenStream| {
+        let helper = provider.helper(key?)?;
+        let (declare, params) = (declare(self::body(helper, Render::With(render))), params(helper, &spec));
+        Some(quote!({ let #spec = #spec #declare; #params }))
+    };
+    let lister = helper(method.keys.get("list"), "render_page", &|body| quote!(.lister(#body)));
+    let completers = method.params.iter().filter_map(|param| {
+        let (cfgs, name) = (&param.cfgs, param::wire_name(param));
+        let completer = helper(
+            param.keys.get("complete"),
+            "render_suggestions",
+            &|body| quote!(.completer(#name, #body)),
+        )?;
+        Some(quote!(#(#cfgs)* #completer))
+    });
+    let params = params(method, &spec);
     quote!(#(#cfgs)* {
-        let #spec = #registry.#kind(#name, #body) #doc #(#setters)* .interactive(#interactive) #schema;
-        #(#params)*
-        let _ = #spec;
+        let #spec = #registry.#kind(#name, #body) #doc #(#setters)* #schema;
+        #params
+        #lister
+        #(#completers)*
     })
+}
+
+fn params(method: &Method, spec: &Ident) -> TokenStream {
+    let interactive = method.params.iter().any(|param| param.is_a("CallContext"));
+    let params = method.params.iter().map(|param| param::declare(param, spec));
+    quote!(#spec.interactive(#interactive); #(#params)*)
+}
+
+/// How a method's value becomes its output.
+#[derive(Clone, Copy, PartialEq)]
+enum Render {
+    Tool,
+    /// As a tool's, but `None` is not found and bytes are binary.
+    Resource,
+    /// By this function of `mcp-core`.
+    With(&'static str),
 }
 
 fn can_be_named(ty: TokenStream) -> bool {
@@ -99,7 +135,7 @@ fn can_be_named(ty: TokenStream) -> bool {
         })
 }
 
-fn body(method: &Method) -> TokenStream {
+fn body(method: &Method, render: Render) -> TokenStream {
     let (this, call) = (local("this"), local("call"));
     let signature = &method.signature;
     let (reads, passes): (Vec<_>, Vec<_>) =
@@ -114,12 +150,23 @@ fn body(method: &Method) -> TokenStream {
     let (returned, error) = (local("returned"), local("error"));
     // An unfit return type is reported on this variable, so it stands where the type does.
     let value = Ident::new("__value", method.returns.span());
+    let rendered = match render {
+        Render::Tool => quote!((&&&Probe::of(&#value)).render(#value, #call)),
+        Render::Resource => quote!({
+            let #value = (&&Probe::of(&#value)).found(#value)?;
+            (&&&&Probe::of(&#value)).render(#value, #call)
+        }),
+        Render::With(function) => {
+            let function = Ident::new(function, Span::call_site());
+            quote!(__mcp::kinds::#function(#value, #call))
+        }
+    };
     let steps = quote!({
         let _ = (#this, #call);
         #(#reads)*
         let #returned = Self::#ident(#receiver #(#passes),*) #wait;
         match (&&&Probe::of(&#returned)).split(#returned) {
-            ::core::result::Result::Ok(#value) => (&&&Probe::of(&#value)).render(#value, #call),
+            ::core::result::Result::Ok(#value) => #rendered,
             ::core::result::Result::Err(#error) => (&&&&Probe::of(&#error)).fail(#error),
         }
     });

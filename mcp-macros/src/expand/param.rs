@@ -33,7 +33,7 @@ impl Holder {
     }
 }
 
-fn wire_name(param: &Param) -> TokenStream {
+pub(super) fn wire_name(param: &Param) -> TokenStream {
     match param.keys.get("name") {
         Some(key) => key.value.to_token_stream(),
         None => param.rust_name().unwrap_or_default().into_token_stream(),
@@ -46,7 +46,12 @@ pub(super) fn declare(param: &Param, spec: &Ident) -> Option<TokenStream> {
     }
     let (cfgs, name, ty, doc) =
         (&param.cfgs, wire_name(param), Holder::of(param).ty, doc_setter(&param.docs));
-    let setters = param.keys.0.iter().filter(|key| key.name != "name" && key.name != "inject").map(setter);
+    let setters = param
+        .keys
+        .0
+        .iter()
+        .filter(|key| !["name", "inject", "complete"].iter().any(|own| key.name == own))
+        .map(setter);
     Some(quote! {
         #(#cfgs)*
         #spec.param(#name, ::core::any::type_name::<#ty>(), (&&Probe::<#ty>::NEW).schema()) #doc #(#setters)*;

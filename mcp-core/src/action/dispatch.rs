@@ -1,0 +1,175 @@
+//! Calls an action from the host's own code.
+
+use std::fmt;
+use std::sync::Arc;
+
+use http::Extensions;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::CallError;
+use crate::audit::Entry;
+use crate::context::{CallContext, Line};
+use crate::json::Json;
+use crate::method::{Call, Sender, Settled, Tool};
+use crate::output::Output;
+use crate::{CallerContext, Server};
+
+/// A call of an action in process. Start one with [`Server::dispatch`].
+#[must_use]
+pub struct Dispatch<'a> {
+    server: &'a Server,
+    name: &'a str,
+    caller: CallerContext,
+    arguments: Result<Value, serde_json::Error>,
+    extensions: Extensions,
+    confirmed: Vec<String>,
+    route: &'static str,
+}
+
+/// The result of a [`Dispatch`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dispatched<T> {
+    /// What the method returned, shaped as for any client, and never wrapped.
+    pub value: T,
+    /// The id of the call's audit record, if the server keeps any.
+    pub audit_id: Option<String>,
+}
+
+impl Server {
+    /// Calls a tool as `caller`, with the gate, budget, checks, hooks and audit of any other call.
+    ///
+    /// This is how the host's own API shares its actions with MCP. It also reaches those that MCP does not
+    /// expose.
+    ///
+    /// ```
+    /// # use mcp_core::{CallError, CallerContext, Server, mcp_provider};
+    /// # struct Pages;
+    /// #[mcp_provider]
+    /// impl Pages {
+    ///     #[mcp_tool(required_role = "editor")]
+    ///     fn page_titles(&self, limit: usize) -> Vec<&str> {
+    ///         ["Home", "About"].into_iter().take(limit).collect()
+    ///     }
+    /// }
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let server = Server::builder("cms", "1.0.0").provider(Pages).build()?;
+    /// let editor = CallerContext::authenticated("user-42").with_roles(["editor"]);
+    /// let call = server.dispatch("page_titles", editor).arguments(serde_json::json!({ "limit": 1 }));
+    /// assert_eq!(call.run::<Vec<String>>().await?.value, ["Home"]);
+    ///
+    /// let call = server.dispatch("page_titles", CallerContext::anonymous());
+    /// assert_eq!(call.run::<Vec<String>>().await.unwrap_err(), CallError::NotFound);
+    /// # Ok(()) }
+    /// ```
+    pub fn dispatch<'a>(&'a self, name: &'a str, caller: CallerContext) -> Dispatch<'a> {
+        let (arguments, extensions) = (Ok(Value::Null), Extensions::new());
+        Dispatch {
+            server: self,
+            name,
+            caller,
+            arguments,
+            extensions,
+            confirmed: Vec::new(),
+            route: "in-process",
+        }
+    }
+}
+
+impl Dispatch<'_> {
+    /// The arguments, as a struct or a map. They are checked and repaired as a client's are.
+    pub fn arguments(self, arguments: impl Serialize) -> Self {
+        Self { arguments: serde_json::to_value(arguments), ..self }
+    }
+
+    /// The values that `#[mcp_param(inject)]` may ask for.
+    pub fn extensions(self, extensions: Extensions) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// Says that the user has confirmed the question of this name. Any other question is
+    /// [`CallError::NeedsInput`].
+    pub fn confirmed(mut self, question: impl Into<String>) -> Self {
+        self.confirmed.push(question.into());
+        self
+    }
+
+    /// Names the route in audit records, such as `rest`. The default is `in-process`.
+    pub fn route(self, route: &'static str) -> Self {
+        Self { route, ..self }
+    }
+
+    /// Runs the action, and reads its result as a `T`. Text is a JSON string, and `()` is null.
+    ///
+    /// # Errors
+    ///
+    /// If the call is refused or fails, or its result is not a `T`.
+    pub async fn run<T: DeserializeOwned>(self) -> Result<Dispatched<T>, CallError> {
+        let arguments =
+            match self.arguments.map_err(|error| CallError::InvalidArguments(error.to_string()))? {
+                Value::Null => Json::EMPTY_OBJECT,
+                arguments => Json::from(&arguments),
+            };
+        let sender = Arc::new(Sender::new(self.server, self.caller, self.extensions, None, self.route));
+        let tool = sender.server().catalog.view_in_process(&sender.caller).tool(self.name);
+        let (settled, audit_id) = call_tool(&sender, self.name, tool, arguments, self.confirmed).await;
+        let value = serde_json::from_str(&settled?.into_json()).map_err(|error| {
+            CallError::Internal(format!(
+                "The action ran, but its result is not of the type asked for: {error}"
+            ))
+        })?;
+        Ok(Dispatched { value, audit_id })
+    }
+}
+
+/// A call with no client behind it. Returns the id of its audit record too.
+pub(super) async fn call_tool(
+    sender: &Arc<Sender>,
+    name: &str,
+    tool: Result<Arc<Tool>, CallError>,
+    arguments: Json<'_>,
+    confirmed: Vec<String>,
+) -> (Settled, Option<String>) {
+    let entry = Entry::open(sender, "tools/call", name);
+    let audit_id = entry.id().map(str::to_owned);
+    let settled = match tool {
+        Ok(tool) => {
+            let mut call = Call::new(sender, arguments);
+            if tool.method.interactive {
+                call.attach(CallContext::new(sender, &tool.method, Line::Confirmed(confirmed)));
+            }
+            tool.method.perform(call, entry).await
+        }
+        Err(refusal) => {
+            entry.finish(Some(&refusal)).await;
+            Err(refusal)
+        }
+    };
+    (settled, audit_id)
+}
+
+impl Output {
+    pub(crate) fn into_json(self) -> String {
+        match self {
+            Self::Json(json) => json,
+            Self::Text(text) => crate::envelope::to_json(&text),
+            Self::Content(blocks) if !blocks.is_empty() => {
+                let blocks = blocks.iter().map(crate::Content::to_json);
+                format!("[{}]", blocks.collect::<Vec<_>>().join(","))
+            }
+            _ => "null".to_owned(),
+        }
+    }
+}
+
+impl fmt::Debug for Dispatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Dispatch")
+            .field("name", &self.name)
+            .field("caller", &self.caller)
+            .finish_non_exhaustive()
+    }
+}

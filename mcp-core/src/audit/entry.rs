@@ -1,0 +1,121 @@
+//! The record of a call that is under way.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use super::{AuditError, AuditRecord, AuditSink, Outcome};
+use crate::json::{Json, clip};
+use crate::method::{Method, Sender, catch_panic};
+use crate::{CallError, random};
+
+/// How long a call waits for the sink.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// Empty, and free, on a server without a sink. Dropped unfinished, it records a cancellation.
+#[derive(Default)]
+pub(crate) struct Entry(Option<Box<Open>>);
+
+struct Open {
+    sink: Arc<dyn AuditSink>,
+    record: AuditRecord,
+    since: Instant,
+    with_arguments: bool,
+}
+
+impl Entry {
+    pub(crate) fn open(sender: &Sender, method: &'static str, name: &str) -> Self {
+        let settings = sender.settings();
+        Self(settings.audit.as_ref().map(|sink| {
+            let record = AuditRecord {
+                id: random::id(),
+                at: SystemTime::now(),
+                principal: sender.caller.principal().map(str::to_owned),
+                route: sender.route,
+                method,
+                name: clip(name).into_owned(),
+                write: false,
+                arguments: None,
+                outcome: Outcome::Cancelled,
+                duration: Duration::ZERO,
+            };
+            let with_arguments = settings.audit_arguments;
+            Box::new(Open { sink: Arc::clone(sink), record, since: Instant::now(), with_arguments })
+        }))
+    }
+
+    pub(crate) fn id(&self) -> Option<&str> {
+        self.0.as_ref().map(|open| open.record.id.as_str())
+    }
+
+    /// Notes what the gate let through. A URI stays, unless a variable in it is sensitive.
+    pub(crate) fn admitted(&mut self, method: &Method) {
+        let Some(open) = &mut self.0 else { return };
+        open.record.write = method.write;
+        if open.record.method != "resources/read" || method.signature.has_secrets() {
+            open.record.name.clone_from(&method.name);
+        }
+    }
+
+    /// Arguments that were refused are never noted, since a secret may be under a misspelt name.
+    pub(crate) fn accepted(&mut self, method: &Method, arguments: &Json<'_>) {
+        if let Some(open) = self.0.as_mut().filter(|open| open.with_arguments) {
+            open.record.arguments = Some(method.signature.without_secrets(arguments));
+        }
+    }
+
+    pub(crate) async fn start_write(&self) -> Result<(), CallError> {
+        let Some(open) = &self.0 else { return Ok(()) };
+        let record = AuditRecord { outcome: Outcome::Started, ..open.record.clone() };
+        let refusal = "The write did not run, because its audit record could not be stored.";
+        Box::pin(store(&*open.sink, &record)).await.map_err(|_| CallError::Unavailable(refusal.to_owned()))
+    }
+
+    pub(crate) async fn finish(mut self, error: Option<&CallError>) {
+        let Some(mut open) = self.0.take() else { return };
+        open.record.outcome = Outcome::of(error);
+        // A hang-up while the sink is at work must not lose the record.
+        let mut storing = FinishOnDrop(Some(Box::pin(open.store())));
+        if let Some(work) = &mut storing.0 {
+            work.await;
+        }
+        storing.0 = None;
+    }
+}
+
+impl Open {
+    async fn store(mut self: Box<Self>) {
+        self.record.duration = self.since.elapsed();
+        let _ = store(&*self.sink, &self.record).await;
+    }
+}
+
+async fn store(sink: &dyn AuditSink, record: &AuditRecord) -> Result<(), AuditError> {
+    let stored = match tokio::time::timeout(PATIENCE, catch_panic(sink.record(record))).await {
+        Ok(Ok(stored)) => stored,
+        Ok(Err(panic)) => Err(panic.into()),
+        Err(elapsed) => Err(elapsed.into()),
+    };
+    stored.inspect_err(|error| {
+        tracing::error!(?record, error = error.to_string(), "an audit record was not stored")
+    })
+}
+
+struct FinishOnDrop(Option<std::pin::Pin<Box<dyn Future<Output = ()> + Send>>>);
+
+impl Drop for FinishOnDrop {
+    fn drop(&mut self) {
+        if let Some(work) = self.0.take()
+            && let Ok(runtime) = tokio::runtime::Handle::try_current()
+        {
+            runtime.spawn(work);
+        }
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        if let Some(open) = self.0.take() {
+            drop(FinishOnDrop(Some(Box::pin(open.store()))));
+        }
+    }
+}

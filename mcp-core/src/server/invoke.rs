@@ -1,0 +1,158 @@
+//! Binds a request to a method: its context, its cancellation, and a stream if it sends anything.
+
+use std::sync::Arc;
+
+use super::request::{Request, Responder};
+use super::session;
+use crate::CallError;
+use crate::audit::Entry;
+use crate::context::{CallContext, Line, LogLevel, Round};
+use crate::envelope::{Messages, Reply, RequestId, RpcError, to_json};
+use crate::json::Json;
+use crate::method::{Call, Method, Settled};
+use crate::signal::Signal;
+
+const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+
+/// A method that the gate let through, and what the client sent it.
+pub(super) struct Target<'a> {
+    pub(super) method: Arc<Method>,
+    /// The name or URI that the client asked for.
+    pub(super) name: &'a str,
+    pub(super) arguments: Json<'a>,
+}
+
+impl Request<'_> {
+    /// Records a call that goes no further than the gate, or than the checks of the protocol.
+    pub(super) async fn audit_refusal(&self, operation: &'static str, name: &str, refusal: &CallError) {
+        Box::pin(Entry::open(&self.sender, operation, name).finish(Some(refusal))).await;
+    }
+
+    /// Runs the method, and has `answer` make the reply from what it gave.
+    pub(super) async fn invoke(
+        mut self,
+        Target { method, name, arguments }: Target<'_>,
+        answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
+    ) -> Reply {
+        let mut call = Call::new(&self.sender, arguments);
+        let context = match self.verify_arguments(&method.signature, &call.arguments) {
+            Ok(()) if method.interactive => {
+                Box::pin(self.context(&method, name, &call.arguments)).await.map(Some)
+            }
+            verified => verified.map(|()| None),
+        };
+        let context = match context {
+            Ok(context) => context.map(|context| call.attach(context)),
+            Err(error) => {
+                self.audit_refusal(
+                    method.operation,
+                    &method.name,
+                    &CallError::InvalidArguments(String::new()),
+                )
+                .await;
+                return self.error(error);
+            }
+        };
+        let entry = Entry::open(&self.sender, method.operation, name);
+        let mut responder = self.responder;
+        responder.audit_id = entry.id().map(|id| to_json(&id));
+        match context.and_then(|context| context.outbox.clone()) {
+            None => responder.run(method, call, entry, answer).await,
+            Some(outbox) => {
+                Messages::new(outbox, responder.run(method, call.into_owned(), entry, answer))
+                    .into_reply()
+                    .await
+            }
+        }
+    }
+
+    async fn context(
+        &mut self,
+        method: &Method,
+        name: &str,
+        arguments: &Json<'_>,
+    ) -> Result<CallContext, RpcError> {
+        let Responder { sender, terms, .. } = &self.responder;
+        let (line, log_level) = if terms.revision.has_handshake() {
+            (Line::Stream, Some(session::log_level(sender).await))
+        } else {
+            let level = self.params.meta.get(LOG_LEVEL_KEY).map(log_level).transpose()?;
+            (Line::Rounds(Round::open(sender, (self.method, name), arguments, &mut self.params)?), level)
+        };
+        let mut context = CallContext::new(sender, method, line);
+        context.terms = *terms;
+        context.log_level = log_level;
+        context.outbox = self.streams.then(Arc::default);
+        context.progress_token =
+            self.params.meta.get("progressToken").and_then(RequestId::new).map(|id| id.to_raw());
+        Ok(context)
+    }
+
+    /// Runs a method on the way to some other reply. It can neither send nor ask anything.
+    pub(super) async fn consult(&self, Target { method, name, arguments }: Target<'_>) -> Settled {
+        let mut call = Call::new(&self.sender, arguments);
+        if method.interactive {
+            call.attach(CallContext::new(&self.sender, &method, Line::Confirmed(Vec::new())));
+        }
+        method.perform(call, Entry::open(&self.sender, method.operation, name)).await
+    }
+}
+
+pub(super) fn log_level(level: &Json<'_>) -> Result<LogLevel, RpcError> {
+    serde_json::from_value(level.to_value()).map_err(|_| {
+        RpcError::invalid_params(
+            "The log level must be debug, info, notice, warning, error, critical, alert or emergency",
+        )
+    })
+}
+
+impl Responder {
+    async fn run(
+        self,
+        method: Arc<Method>,
+        mut call: Call<'_>,
+        entry: Entry,
+        answer: impl FnOnce(&Responder, Settled) -> Reply,
+    ) -> Reply {
+        let server = self.sender.server();
+        let address = if method.may_wait(&server.settings) { self.sender.address(&self.id) } else { None };
+        let _cancellable =
+            address.map(|address| server.running.plug(&address, call.cancellation.get_or_insert_default()));
+        // A write is left alone when an older client hangs up, since that client may only have lost the line.
+        let cancels = !method.write || !self.terms.revision.has_handshake();
+        let mut hang_up = RaiseOnDrop(call.cancellation.clone().filter(|_| cancels));
+        let context = call.context.clone();
+
+        let settled = method.perform(call, entry).await;
+        hang_up.0 = None;
+        match (&settled, context) {
+            (Err(CallError::Cancelled), _) => Reply::accepted(),
+            (Err(CallError::NeedsInput(_)), Some(context)) => {
+                self.ask_for_input(&context).unwrap_or_else(|| answer(&self, settled))
+            }
+            _ => answer(&self, settled),
+        }
+    }
+
+    /// The next round of questions, or the capability for want of which there is none.
+    fn ask_for_input(&self, context: &CallContext) -> Option<Reply> {
+        let Line::Rounds(round) = &context.line else { return None };
+        let Some((requests, state)) = round.close(self.sender.settings()) else {
+            return Some(
+                self.error(RpcError::missing_capability(&context.missing_capability()?.declaration())),
+            );
+        };
+        let mut result = self.result(state.len());
+        result.result_type = "input_required";
+        result.value("inputRequests", &requests).text("requestState", &state);
+        Some(result.finish())
+    }
+}
+
+struct RaiseOnDrop(Option<Arc<Signal>>);
+
+impl Drop for RaiseOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|signal| signal.raise());
+    }
+}
