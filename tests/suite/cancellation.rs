@@ -171,7 +171,7 @@ async fn a_cancellation_drops_a_read_and_signals_a_write() {
     let write = held.start(&client, "write").await;
     cancel(&client).await;
     finishes(&held, "was cancelled").await;
-    assert_eq!(write.await.unwrap().text(), "was cancelled");
+    assert_eq!(write.await.unwrap().body, "", "a cancelled request gets no reply");
 }
 
 #[tokio::test(start_paused = true)]

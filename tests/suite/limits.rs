@@ -149,7 +149,8 @@ async fn no_caller_uses_up_the_calls_in_flight() {
         let calls = [held.start(&greedy, "read").await, held.start(&greedy, "read").await];
 
         let refused = greedy.call("read", json!({})).await;
-        assert_eq!((refused.status, &refused.error()["data"]["limit"]), (200, &json!(4)));
+        assert_eq!(refused.status, 200);
+        assert_has(&refused.error().to_string(), &["MCP_UNAVAILABLE", "calls in flight", "the limit is 4"]);
         assert_eq!(bob.call("wait", json!({ "seconds": 0 })).await.text(), "0");
 
         held.release(2);
@@ -167,5 +168,5 @@ async fn a_write_holds_its_place_after_its_client_has_gone() {
     let call = held.start(&client, "write").await;
     call.abort();
     call.await.unwrap_err();
-    assert_eq!(client.call("wait", json!({ "seconds": 0 })).await.error()["data"]["code"], "MCP_OVERLOADED");
+    assert_eq!(client.call("wait", json!({ "seconds": 0 })).await.error()["data"]["code"], "MCP_UNAVAILABLE");
 }

@@ -23,9 +23,15 @@ pub(super) struct Target<'a> {
 }
 
 impl Request<'_> {
-    /// Records a call that goes no further than the gate, or than the checks of the protocol.
+    /// Records a call that is refused before its method is reached.
     pub(super) async fn audit_refusal(&self, operation: &'static str, name: &str, refusal: &CallError) {
         Box::pin(Entry::open(&self.sender, operation, name).finish(Some(refusal))).await;
+    }
+
+    /// Refuses a call that passed the gate but breaks the protocol.
+    pub(super) async fn malformed(&self, method: &Method, error: RpcError) -> Reply {
+        self.audit_refusal(method.operation, &method.name, &CallError::InvalidArguments(String::new())).await;
+        self.error(error)
     }
 
     /// Runs the method, and has `answer` make the reply from what it gave.
@@ -43,15 +49,7 @@ impl Request<'_> {
         };
         let context = match context {
             Ok(context) => context.map(|context| call.attach(context)),
-            Err(error) => {
-                self.audit_refusal(
-                    method.operation,
-                    &method.name,
-                    &CallError::InvalidArguments(String::new()),
-                )
-                .await;
-                return self.error(error);
-            }
+            Err(error) => return self.malformed(&method, error).await,
         };
         let entry = Entry::open(&self.sender, method.operation, name);
         let mut responder = self.responder;

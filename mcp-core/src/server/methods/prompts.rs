@@ -18,14 +18,18 @@ pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
 }
 
 pub(super) async fn get(mut request: Request<'_>) -> Reply {
-    let (name, arguments) = match request.named("name").and_then(|name| Ok((name, request.arguments()?))) {
-        Ok(parts) => parts,
+    let name = match request.named("name") {
+        Ok(name) => name,
         Err(error) => return request.error(error),
     };
     let found = request.sender.view().prompt(&name);
     let Some(prompt) = found else {
         request.audit_refusal("prompts/get", &name, &CallError::NotFound).await;
         return request.error(RpcError::unknown("prompt", &name));
+    };
+    let arguments = match request.arguments() {
+        Ok(arguments) => arguments,
+        Err(error) => return request.malformed(&prompt.method, error).await,
     };
     let target = Target { method: Arc::clone(&prompt.method), name: &name, arguments };
     request.invoke(target, move |responder, settled| answer(responder, &prompt, settled)).await

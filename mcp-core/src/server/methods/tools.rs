@@ -18,8 +18,8 @@ pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
 }
 
 pub(super) async fn call(mut request: Request<'_>) -> Reply {
-    let (name, arguments) = match request.named("name").and_then(|name| Ok((name, request.arguments()?))) {
-        Ok(parts) => parts,
+    let name = match request.named("name") {
+        Ok(name) => name,
         Err(error) => return request.error(error),
     };
     let found = request.sender.view().tool(&name);
@@ -32,6 +32,10 @@ pub(super) async fn call(mut request: Request<'_>) -> Reply {
         }
     };
     tracing::Span::current().record("gen_ai.tool.name", &tool.method.name);
+    let arguments = match request.arguments() {
+        Ok(arguments) => arguments,
+        Err(error) => return request.malformed(&tool.method, error).await,
+    };
     let target = Target { method: Arc::clone(&tool.method), name: &name, arguments };
     request.invoke(target, move |responder, settled| answer(responder, &tool, settled)).await
 }
