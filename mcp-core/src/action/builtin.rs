@@ -61,6 +61,7 @@ impl BuiltIn {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Provider for BuiltIn {
     fn register(self: Arc<Self>, registry: &mut Registry) {
         let spec = if self.snapshot {
