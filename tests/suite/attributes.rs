@@ -151,7 +151,7 @@ impl Unfit {
     fn bad_bound(&self, #[mcp_param(max = 5)] _it: &str) {}
 
     #[mcp_tool]
-    fn bad_schema(&self, #[mcp_param(schema = json!({ "contains": { "type": "string" } }))] _it: Value) {}
+    fn bad_schema(&self, #[mcp_param(schema = json!({ "type": "text" }))] _it: Value) {}
 
     #[mcp_tool]
     fn bad_header(&self, #[mcp_param(header = "Ratio")] _it: f64) {}
@@ -177,7 +177,7 @@ fn build_names_every_offender() {
         ("bad_default", "at least 1"),
         ("bad_pattern", "cannot be enforced"),
         ("bad_bound", "max_length"),
-        ("bad_schema", "`contains` cannot be enforced"),
+        ("bad_schema", r#""text""#),
         ("bad_header", "a string, an integer or a boolean"),
         ("bad_flatten", "plain struct"),
         ("clash", "two parameters are named `offset`"),
@@ -190,4 +190,23 @@ fn build_names_every_offender() {
 fn build_refuses_settings_that_cannot_work() {
     let builder = server(Echo).revisions([]).public_url("example.com").limits(Limits::new().depth(1000));
     assert_has(&builder.build().unwrap_err().to_string(), &["`revisions`", "`public_url`", "depth"]);
+}
+
+struct Demanding;
+
+#[mcp_provider]
+impl Demanding {
+    #[mcp_tool]
+    fn demanding(&self, #[mcp_param(schema = json!({ "contains": { "type": "string" } }))] _it: Value) {}
+}
+
+/// Which of the two depends on the `jsonschema` feature.
+#[tokio::test]
+async fn a_keyword_beyond_the_built_in_rules_is_refused_or_enforced_but_never_ignored() {
+    if let Err(error) = server(Demanding).build() {
+        return assert_has(&error.to_string(), &["`contains` cannot be enforced", "`jsonschema` feature"]);
+    }
+    let client = Client::of(Demanding);
+    assert_eq!(client.call("demanding", json!({ "it": ["a"] })).await.result()["content"], json!([]));
+    assert_has(&client.call("demanding", json!({ "it": [1] })).await.refusal(), &["`it`"]);
 }
