@@ -2,6 +2,7 @@
 
 mod ask;
 
+use std::collections::HashMap;
 use std::fmt::{self, Display};
 use std::sync::{Arc, Mutex};
 
@@ -51,6 +52,8 @@ pub struct CallContext {
     /// The least severe level that the client wants, if it wants any.
     pub(crate) log_level: Option<LogLevel>,
     pub(crate) line: Line,
+    /// How often each question has been asked in this run.
+    turns: Mutex<HashMap<String, u32>>,
     /// A sync method cannot stop at a question.
     can_wait: bool,
     /// What the client would have needed for a question that could not be put.
@@ -102,6 +105,7 @@ impl CallContext {
             progress: Mutex::new(None),
             log_level: None,
             line,
+            turns: Mutex::default(),
             can_wait: !method.body.is_sync(),
             missing: Mutex::new(None),
         }

@@ -48,9 +48,9 @@ impl RequestId {
         }
     }
 
-    /// For a request of ours.
-    pub(crate) fn random() -> Self {
-        Self(format!("\"{}\"", crate::random::id()))
+    /// For a request of ours: `RANDOM:NAME`. The test client tells by the name which answer to give.
+    pub(crate) fn random(name: &str) -> Self {
+        Self(to_json(&format_args!("{}:{name}", crate::random::id())))
     }
 
     /// The id as it was spelt, from a message that the tree could not hold, or not exactly.

@@ -61,11 +61,15 @@ impl CallContext {
     }
 
     async fn request(&self, question: &Question<'_>, outbox: &Outbox) -> Result<Value, AskError> {
-        let (server, id, slot) = (self.sender.server(), RequestId::random(), Arc::<AnswerSlot>::default());
+        let (server, id, slot) =
+            (self.sender.server(), RequestId::random(question.name), Arc::<AnswerSlot>::default());
         let address = self.sender.address(&id).ok_or(AskError::Unsupported)?;
         let _plug = server.questions.plug(&address, &slot);
         outbox.request(id.as_json(), question.method, &question.params);
-        self.wait(outbox.ended.unless_raised(pin!(slot.filled.raised()))).await;
+        if self.wait(outbox.ended.unless_raised(pin!(slot.filled.raised()))).await.is_none() {
+            // Or the client would go on showing a question whose answer nobody will read.
+            outbox.announce("notifications/cancelled", &serde_json::json!({ "requestId": id.to_raw() }));
+        }
 
         let answer: Option<Value> = slot.json.get().and_then(|json| serde_json::from_str(json).ok());
         match answer.filter(|answer| !answer.is_null()).ok_or(AskError::Unanswered)? {

@@ -13,6 +13,7 @@ pub(crate) use round::Round;
 
 use self::form::Form;
 use super::CallContext;
+use crate::lock::lock;
 use crate::revision::Capabilities;
 use crate::{Message, random};
 
@@ -54,8 +55,8 @@ impl Question<'_> {
     }
 }
 
-/// Each question has a name that is unique in its method. Questions that are awaited together, as with
-/// `tokio::join!`, are put together.
+/// Each question has a name. One that is asked again, as in a loop, is a new question: `name#2`, and so on.
+/// Questions that are awaited together, as with `tokio::join!`, are put together.
 ///
 /// **Under 2026-07-28 the method runs again for each round of answers.** It is dropped at the first question
 /// without an answer, and the client repeats the call. So ask before you change anything. Only async methods
@@ -127,6 +128,7 @@ impl CallContext {
         let messages: Vec<_> = messages.iter().map(|message| message.to_value(self.terms.revision)).collect();
         let params = json!({ "messages": messages, "maxTokens": max_tokens });
         let needs = Capabilities::SAMPLING;
+        let name = &self.turn(name);
         let answer = self
             .ask(Question { name, method: "sampling/createMessage", params, needs, wording: None })
             .await?;
@@ -144,7 +146,7 @@ impl CallContext {
     /// If there is no answer.
     #[deprecated = "MCP 2026-07-28 deprecates roots: take folders as arguments"]
     pub async fn roots(&self, name: &str) -> Result<Vec<String>, AskError> {
-        let needs = Capabilities::ROOTS;
+        let (name, needs) = (&self.turn(name), Capabilities::ROOTS);
         let answer = self
             .ask(Question { name, method: "roots/list", params: json!({}), needs, wording: None })
             .await?;
@@ -160,12 +162,21 @@ impl CallContext {
         needs: Capabilities,
         wording: Option<&str>,
     ) -> Result<Value, AskError> {
+        let name = &self.turn(name);
         let mut answer =
             self.ask(Question { name, method: "elicitation/create", params, needs, wording }).await?;
         match answer["action"].as_str() {
             Some("accept") => Ok(answer["content"].take()),
             Some("decline") => Err(AskError::Declined),
             _ => Err(AskError::Unanswered),
+        }
+    }
+
+    /// Rounds keep answers by name, so without a number one yes would answer every turn of a loop.
+    fn turn(&self, name: &str) -> String {
+        match *lock(&self.turns).entry(name.to_owned()).and_modify(|turn| *turn += 1).or_insert(1) {
+            1 => name.to_owned(),
+            turn => format!("{name}#{turn}"),
         }
     }
 }
