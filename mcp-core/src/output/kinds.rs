@@ -46,7 +46,7 @@ macro_rules! binary {
 binary! {
     Bytes => std::convert::identity;
     Vec<u8>, Box<[u8]> => Bytes::from;
-    &[u8], &Vec<u8>, &Bytes, Cow<'_, [u8]>, std::sync::Arc<[u8]> => |data: Self| Bytes::copy_from_slice(data.as_ref());
+    &[u8], &Vec<u8>, &Bytes, Cow<'_, [u8]>, std::sync::Arc<[u8]> => |data: Self| data.to_vec().into();
 }
 
 impl<const N: usize> Binary for &[u8; N] {
