@@ -36,6 +36,7 @@ pub mod audit;
 mod budget;
 mod caller;
 mod changes;
+mod clock;
 mod confine;
 mod context;
 mod envelope;
@@ -46,12 +47,14 @@ mod method;
 mod output;
 mod random;
 mod revision;
+mod search;
 mod server;
 mod signal;
 #[cfg(feature = "stdio")]
 mod stdio;
 pub mod store;
 mod switchboard;
+mod task;
 #[cfg(feature = "testing")]
 pub mod testing;
 

@@ -30,6 +30,7 @@ pub(crate) const TOOL: Grammar = Grammar {
         GATE,
         "read_only? destructive? idempotent? open_world? input_schema rate_limit",
         "domain resource verb alias class expose? snapshot?",
+        "task? task_only? ask_first? pinned? ui",
     ],
 };
 

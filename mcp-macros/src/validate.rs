@@ -98,6 +98,16 @@ fn signature(method: &Method, errors: &mut Errors) {
 fn scheduling(method: &Method, errors: &mut Errors) {
     let is_async = method.signature.asyncness.is_some();
     let blocking = method.keys.set("blocking");
+    match (method.keys.set("task").or(method.keys.set("task_only")), method.keys.set("ask_first")) {
+        (Some(key), _) if !is_async && blocking.is_none() => {
+            errors.at(
+                &key.name,
+                "a long sync method would stall the runtime: add `blocking`, or make it `async`",
+            );
+        }
+        (None, Some(key)) => errors.at(&key.name, "`ask_first` says when a task starts: add `task`"),
+        _ => {}
+    }
     if let Some(key) = blocking.filter(|_| is_async) {
         errors.at(&key.name, "`blocking` is for sync methods: remove it, or remove `async`");
     }

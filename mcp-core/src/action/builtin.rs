@@ -87,7 +87,7 @@ impl Provider for BuiltIn {
 
 fn manifest(call: &Call<'_>) -> Outcome {
     let view = call.sender.view();
-    let actions = view.tools().map(|tool| {
+    let actions = view.tools().filter(|tool| tool.placement.is_hosts()).map(|tool| {
         // Two objects with no key in common, as one.
         let (listing, action) = (tool.listing(Revision::ALL[0]), to_json(&tool.action));
         format!("{},{}", &listing[..listing.len() - 1], &action[1..])

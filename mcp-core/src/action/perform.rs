@@ -110,6 +110,9 @@ impl Method {
         if self.write {
             entry.start_write().await.map_err(ToolError::settled)?;
         }
+        if let Some(context) = call.context.as_ref().filter(|_| self.task.allowed && !self.task.deferred) {
+            Box::pin(context.start_task()).await?;
+        }
         if !self.blocking {
             return self.body.run(call).await;
         }

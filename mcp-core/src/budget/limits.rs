@@ -23,6 +23,9 @@ pub struct Limits {
     pub(crate) sessions: usize,
     pub(crate) session_idle: Duration,
     pub(crate) answer_time: Duration,
+    pub(crate) tasks: usize,
+    pub(crate) task_lifetime: Duration,
+    pub(crate) task_lease: Duration,
 }
 
 impl Default for Limits {
@@ -38,6 +41,9 @@ impl Default for Limits {
             sessions: 100_000,
             session_idle: Duration::from_secs(24 * 3600),
             answer_time: Duration::from_secs(600),
+            tasks: 4096,
+            task_lifetime: Duration::from_secs(3600),
+            task_lease: Duration::from_secs(30),
         }
     }
 }
@@ -99,5 +105,20 @@ impl Limits {
     /// How long a user has to answer a question. The default is ten minutes.
     pub fn answer_time(self, answer_time: Duration) -> Self {
         Self { answer_time, ..self }
+    }
+
+    /// The number of stored tasks, running or not, of which one caller gets half at most. The default is 4,096.
+    pub fn tasks(self, tasks: usize) -> Self {
+        Self { tasks, ..self }
+    }
+
+    /// How long a task is kept after it ends. The default is an hour.
+    pub fn task_lifetime(self, task_lifetime: Duration) -> Self {
+        Self { task_lifetime, ..self }
+    }
+
+    /// How long a running task's replica may be silent before the task counts as failed. The default is 30 seconds.
+    pub fn task_lease(self, task_lease: Duration) -> Self {
+        Self { task_lease, ..self }
     }
 }

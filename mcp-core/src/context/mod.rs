@@ -12,12 +12,13 @@ use serde_json::value::RawValue;
 pub use ask::AskError;
 pub(crate) use ask::{AnswerSlot, Line, Round};
 
-use crate::Revision;
 use crate::envelope::Outbox;
 use crate::lock::lock;
 use crate::method::{Method, Sender};
 use crate::revision::{Capabilities, Terms};
 use crate::signal::Signal;
+use crate::task::Desk;
+use crate::{Revision, ToolError};
 
 /// Lets a method report progress, log to its client, ask the user something, and see a cancellation.
 ///
@@ -54,6 +55,8 @@ pub struct CallContext {
     pub(crate) line: Line,
     /// How often each question has been asked in this run.
     turns: Mutex<HashMap<String, u32>>,
+    /// Only where the call may become a task.
+    pub(crate) desk: Option<Arc<Desk>>,
     /// A sync method cannot stop at a question.
     can_wait: bool,
     /// What the client would have needed for a question that could not be put.
@@ -106,19 +109,26 @@ impl CallContext {
             log_level: None,
             line,
             turns: Mutex::default(),
+            desk: None,
             can_wait: !method.body.is_sync(),
             missing: Mutex::new(None),
         }
     }
 
     /// Reports that `done` of `total` steps are done, if the client asked to know. `total` may be `None`, and
-    /// `message` empty. A report that is no further than the last is not sent.
+    /// `message` empty. A report that is no further than the last is not sent. For a task it is the status
+    /// message.
     pub fn progress(&self, done: u64, total: impl Into<Option<u64>>, message: &str) {
+        let total = total.into();
+        if let Some(desk) = self.task() {
+            let count = total.map_or_else(|| done.to_string(), |total| format!("{done} of {total}"));
+            return desk.report(if message.is_empty() { count } else { format!("{message} ({count})") });
+        }
         let (Some(outbox), Some(progress_token)) = (&self.outbox, &self.progress_token) else { return };
         let mut last = lock(&self.progress);
         if Some(done) > *last {
             *last = Some(done);
-            outbox.progress(&Progress { progress_token, progress: done, total: total.into(), message });
+            outbox.progress(&Progress { progress_token, progress: done, total, message });
         }
     }
 
@@ -141,6 +151,23 @@ impl CallContext {
     /// Waits until [`is_cancelled`](Self::is_cancelled).
     pub async fn cancelled(&self) {
         self.cancellation.raised().await;
+    }
+
+    /// Turns the call into a task from here on, for a tool marked `ask_first`. Questions before this are put
+    /// to the client as in any call, so no task exists until the user has answered.
+    ///
+    /// It does nothing where the call is a task already, or is not to be one.
+    ///
+    /// # Errors
+    ///
+    /// If the caller has too many tasks, or the store is out of reach.
+    pub async fn start_task(&self) -> Result<(), ToolError> {
+        let Some(desk) = &self.desk else { return Ok(()) };
+        desk.start().await.map_err(ToolError::settled)
+    }
+
+    fn task(&self) -> Option<&Desk> {
+        self.desk.as_deref().filter(|desk| desk.started.is_raised())
     }
 
     pub(crate) fn missing_capability(&self) -> Option<Capabilities> {

@@ -78,13 +78,10 @@ impl RpcError {
         .with_data(json!({ "uri": uri }))
     }
 
-    pub(crate) fn missing_capability(declaration: &Value) -> Self {
-        Self::new(
-            -32021,
-            StatusCode::BAD_REQUEST,
-            format_args!("This needs the client capability {declaration}"),
-        )
-        .with_data(json!({ "requiredCapabilities": declaration }))
+    pub(crate) fn missing_capability(declaration: &Value, revision: Revision) -> Self {
+        let status = if revision.has_handshake() { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+        Self::new(-32021, status, format_args!("This needs the client capability {declaration}"))
+            .with_data(json!({ "requiredCapabilities": declaration }))
     }
 
     pub(crate) fn invalid_meta(key: &str, expected: &str) -> Self {

@@ -1,12 +1,13 @@
 //! Everything that a server offers.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use super::shelf::Shelf;
 use super::{Gate, Gated, View};
 use crate::CallerContext;
 use crate::method::{Kind, Prompt, Registry, ResourceSource, TemplateIndex, Tool};
+use crate::search::SearchIndex;
 use crate::server::Settings;
 
 #[derive(Default)]
@@ -18,6 +19,23 @@ pub(super) struct Shelves {
     pub(super) resources: Shelf<ResourceSource>,
     pub(super) prompts: Shelf<Prompt>,
     pub(super) templates: TemplateIndex<ResourceSource>,
+    /// Built by the first search after a change.
+    pub(super) search: OnceLock<SearchIndex>,
+}
+
+impl Shelves {
+    /// A tool's view must be there, for all who can see the tool.
+    fn check_view(&self, tool: &Tool, new: &[Arc<ResourceSource>]) -> Option<String> {
+        let uri = tool.ui.as_ref()?;
+        let view = self.resources.get(uri).or_else(|| new.iter().find(|resource| resource.key() == uri));
+        let problem = match view.filter(|view| view.template.is_fixed()) {
+            _ if !uri.starts_with("ui://") => "must start with `ui://`",
+            None => "is not a resource of this server",
+            Some(view) if !tool.gate().implies(view.gate()) => "has a stricter gate than the tool",
+            Some(_) => return None,
+        };
+        Some(format!("tool `{}`: its view `{uri}` {problem}", tool.key()))
+    }
 }
 
 /// Items that are ready to be added, and what is wrong with those that are not.
@@ -77,12 +95,14 @@ impl Catalog {
         problems.extend(shelves.tools.clashes("tool", &tools));
         problems.extend(shelves.resources.clashes("resource", &resources));
         problems.extend(shelves.prompts.clashes("prompt", &prompts));
+        problems.extend(tools.iter().filter_map(|tool| shelves.check_view(tool, &resources)));
         if !problems.is_empty() {
             return Err(problems);
         }
         for resource in &resources {
             shelves.templates.add(&resource.template, resource);
         }
+        shelves.search.take();
         shelves.tools.add(tools);
         shelves.resources.add(resources);
         shelves.prompts.add(prompts);
@@ -99,6 +119,7 @@ impl Catalog {
                 shelves.resources.remove(key).inspect(|r| shelves.templates.remove(&r.template, r))?
             }
         };
+        shelves.search.take();
         // Dropping the item may drop its provider, whose own code must not run under the lock.
         drop(shelves);
         Some(removed.gate().clone())

@@ -13,7 +13,7 @@ pub(crate) use view::View;
 use crate::CallerContext;
 
 /// What an item asks of a caller. A block's demands and a method's own must all be met.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Gate {
     /// It is for the host's own API, and MCP does not have it.
     pub(crate) unexposed: bool,
@@ -47,6 +47,14 @@ impl Gate {
         roles
             .map(|roles| Barrier::LacksRole(roles))
             .or_else(|| scope().map(|scope| Barrier::LacksScope(scope)))
+    }
+
+    /// Whether everyone who passes this gate passes `other` too.
+    fn implies(&self, other: &Self) -> bool {
+        let within = |ours: &Vec<String>, theirs: &Vec<String>| ours.iter().all(|name| theirs.contains(name));
+        (self.authenticated || !other.authenticated)
+            && other.roles.iter().all(|theirs| self.roles.iter().any(|ours| within(ours, theirs)))
+            && within(&other.scopes, &self.scopes)
     }
 
     pub(crate) fn admits(&self, caller: &CallerContext) -> bool {

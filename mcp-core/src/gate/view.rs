@@ -7,6 +7,7 @@ use super::shelf::Shelf;
 use super::{Barrier, Gated};
 use crate::json::Json;
 use crate::method::{Kind, Method, Prompt, ResourceSource, Tool};
+use crate::search::SearchIndex;
 use crate::{CallError, CallerContext};
 
 pub(crate) struct View<'a> {
@@ -67,6 +68,11 @@ impl View<'_> {
             }
             Some(_) => Err(CallError::NotFound),
         }
+    }
+
+    pub(crate) fn search(&self, query: &str, limit: usize) -> Vec<&Arc<Tool>> {
+        let index = self.shelves.search.get_or_init(|| SearchIndex::new(&self.shelves.tools.items));
+        index.search(query, limit, |gate| gate.admits(self.caller))
     }
 
     pub(crate) fn prompt(&self, name: &str) -> Option<Arc<Prompt>> {

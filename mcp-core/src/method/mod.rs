@@ -33,6 +33,7 @@ pub(crate) use tool::Tool;
 use crate::arguments::Signature;
 use crate::output::Output;
 use crate::server::Settings;
+use crate::task::TaskPolicy;
 use crate::{CallError, RateLimit};
 
 /// A type whose annotated methods a [`Server`](crate::Server) can offer.
@@ -75,6 +76,7 @@ pub(crate) struct Method {
     pub(crate) blocking: bool,
     pub(crate) timeout: Option<Duration>,
     pub(crate) rate_limit: Option<RateLimit>,
+    pub(crate) task: TaskPolicy,
     expose_errors: bool,
     /// It takes a [`CallContext`](crate::CallContext).
     pub(crate) interactive: bool,

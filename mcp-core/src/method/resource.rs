@@ -12,11 +12,16 @@ use crate::envelope::{Freshness, to_json};
 use crate::gate::{Gate, Gated};
 use crate::revision::Prepared;
 
+/// The type of an MCP Apps view.
+const VIEW_MIME_TYPE: &str = "text/html;profile=mcp-app";
+
 pub(crate) struct ResourceSource {
     pub(crate) method: Arc<Method>,
     pub(crate) template: Template,
     pub(crate) mime_type: Option<String>,
     pub(crate) freshness: Freshness,
+    /// The JSON of its `_meta`, which its contents repeat: that is where a host looks for a view's policy.
+    pub(crate) meta: Option<String>,
     /// Its entry in `resources/list` or, for a template, in `resources/templates/list`.
     pub(crate) listing: Prepared,
     /// The method that lists a template's resources, a page at a time.
@@ -63,6 +68,9 @@ impl ResourceSource {
                 "its `list` method must take `cursor: Option<&str>`, and no other argument".to_owned()
             );
         }
+        if uri.starts_with("ui://") {
+            spec.mime_type.get_or_insert_with(|| VIEW_MIME_TYPE.to_owned());
+        }
         let fixed = template.is_fixed();
         let location = Location {
             uri: fixed.then_some(&uri),
@@ -71,12 +79,14 @@ impl ResourceSource {
             size: None,
         };
         let listing = Prepared::new(|revision| to_json(&spec.about.listing(revision, &location)));
-        let Spec { mime_type, freshness, gate, .. } = spec;
+        let Spec { mime_type, freshness, gate, about, .. } = spec;
+        let meta = about.meta.as_ref().map(to_json);
         Ok(Self {
             method: Arc::new(method),
             template,
             mime_type,
             freshness,
+            meta,
             listing,
             lister: lister.map(Arc::new),
             gate,

@@ -11,6 +11,8 @@ use crate::RateLimit;
 use crate::arguments::{Param, SchemaFn, Signature};
 use crate::envelope::Freshness;
 use crate::gate::Gate;
+use crate::search::Placement;
+use crate::task::TaskPolicy;
 
 /// Collects the methods of providers.
 #[doc(hidden)]
@@ -81,7 +83,10 @@ pub struct Spec {
     pub(super) open_world: Option<bool>,
     pub(super) returns: Option<SchemaFn>,
     pub(super) action: Action,
+    pub(super) ui: Option<String>,
+    pub(crate) placement: Placement,
     input_schema: Option<Value>,
+    task: TaskPolicy,
 
     pub(super) uri: String,
     pub(super) mime_type: Option<String>,
@@ -129,6 +134,12 @@ impl Spec {
         open_world(spec, open_world: bool) { spec.open_world = Some(open_world) }
         returns(spec, schema: Option<SchemaFn>) { spec.returns = schema }
         input_schema(spec, schema: impl Into<Value>) { spec.input_schema = Some(schema.into()) }
+
+        task(spec, task: bool) { spec.task.allowed |= task }
+        task_only(spec, only: bool) { spec.task(only).task.required = only }
+        ask_first(spec, ask_first: bool) { spec.task.deferred = ask_first }
+        pinned(spec, pinned: bool) { spec.placement = if pinned { Placement::Pinned } else { Placement::Found } }
+        ui(spec, uri: impl AsRef<str>) { spec.ui = Some(owned(uri)) }
 
         domain(spec, domain: impl AsRef<str>) { spec.action.domain = Some(owned(domain)) }
         resource(spec, resource: impl AsRef<str>) { spec.action.resource = Some(owned(resource)) }
@@ -193,6 +204,7 @@ impl Spec {
             blocking: self.blocking,
             timeout: self.timeout,
             rate_limit: self.rate_limit,
+            task: self.task,
             expose_errors: self.expose_errors,
             interactive: self.interactive,
         })

@@ -6,18 +6,23 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::spec::ensure_portable;
-use super::{Method, Spec};
+use super::{About, Method, Spec};
 use crate::Revision;
 use crate::envelope::to_json;
 use crate::gate::{Gate, Gated};
 use crate::json::Json;
 use crate::output::OutputSchema;
 use crate::revision::Prepared;
+use crate::search::{Placement, words};
 use crate::server::Settings;
 
 pub(crate) struct Tool {
     pub(crate) method: Arc<Method>,
+    pub(crate) about: About,
     pub(crate) action: Action,
+    pub(crate) placement: Placement,
+    /// The URI of the resource that renders its result.
+    pub(crate) ui: Option<String>,
     /// Its schema has the result under `result`, even when that is an object.
     pub(crate) always_wraps: bool,
     listing: Prepared,
@@ -45,24 +50,6 @@ impl Action {
         let parts = [&self.domain, &self.resource, &self.verb].into_iter().flatten();
         Some(parts.flat_map(|part| words(part)).collect::<Vec<_>>().join("_"))
     }
-}
-
-/// The lower-case words of a name in any of the usual cases.
-pub(crate) fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut previous = ' ';
-    for letter in name.chars() {
-        if letter.is_uppercase() && (previous.is_lowercase() || previous.is_numeric()) {
-            spaced.push(' ');
-        }
-        spaced.push(letter);
-        previous = letter;
-    }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
 }
 
 #[derive(Serialize)]
@@ -105,6 +92,16 @@ impl Tool {
             spec.action.class.as_ref().is_some_and(|class| settings.hidden_classes.contains(class));
         spec.action.required_scopes.clone_from(&spec.gate.scopes);
 
+        if let Some(uri) = &spec.ui {
+            let meta = spec.about.meta.get_or_insert_default();
+            if meta.get("ui").is_some_and(|ui| !ui.is_object()) {
+                return Err("`ui` in its `meta` must be an object".to_owned());
+            }
+            meta["ui"]["resourceUri"] = uri.as_str().into();
+            // Where hosts looked before the extension was final.
+            meta["ui/resourceUri"] = uri.as_str().into();
+        }
+
         let input_schema = method.signature.ordered_schema();
         let output = spec.returns.map(|derive| OutputSchema::new(derive, settings)).transpose()?.flatten();
         let listing = Prepared::new(|revision| {
@@ -125,7 +122,8 @@ impl Tool {
             to_json(&spec.about.listing(revision, definition))
         });
         let always_wraps = output.is_some_and(|output| output.wraps);
-        Ok(Self { method: Arc::new(method), action: spec.action, always_wraps, listing, gate: spec.gate })
+        let Spec { about, action, placement, ui, gate, .. } = spec;
+        Ok(Self { method: Arc::new(method), about, action, placement, ui, always_wraps, listing, gate })
     }
 
     /// Its entry in `tools/list`.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::json::Json;
+use crate::task;
 
 /// The capabilities that the server ever relies on, small enough to travel in a session id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,6 +14,7 @@ impl Capabilities {
     pub(crate) const URLS: Self = Self(2);
     pub(crate) const SAMPLING: Self = Self(4);
     pub(crate) const ROOTS: Self = Self(8);
+    pub(crate) const TASKS: Self = Self(16);
 
     pub(crate) fn has(self, capability: Self) -> bool {
         self.0 & capability.0 == capability.0
@@ -24,6 +26,7 @@ impl Capabilities {
             Self::FORMS => json!({ "elicitation": { "form": {} } }),
             Self::URLS => json!({ "elicitation": { "url": {} } }),
             Self::SAMPLING => json!({ "sampling": {} }),
+            Self::TASKS => json!({ "extensions": { task::EXTENSION: {} } }),
             _ => json!({ "roots": {} }),
         }
     }
@@ -37,6 +40,7 @@ impl Capabilities {
             (Self::URLS, mode("url")),
             (Self::SAMPLING, declared.get("sampling").is_some()),
             (Self::ROOTS, declared.get("roots").is_some()),
+            (Self::TASKS, declared.get("extensions").and_then(|all| all.get(task::EXTENSION)).is_some()),
         ];
         Self(found.iter().filter(|(_, found)| *found).map(|(capability, _)| capability.0).sum())
     }

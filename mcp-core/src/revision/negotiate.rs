@@ -14,6 +14,13 @@ pub(crate) struct Terms {
     pub(crate) capabilities: Capabilities,
 }
 
+impl Terms {
+    /// The tasks of 2025-11-25 were an experiment with another shape, so only the extension is served.
+    pub(crate) fn has_tasks(self) -> bool {
+        !self.revision.has_handshake() && self.capabilities.has(Capabilities::TASKS)
+    }
+}
+
 /// The revision comes from `_meta` or the transport, else from the session, else it is 2025-03-26.
 pub(crate) fn agree(
     meta: &Json<'_>,

@@ -17,7 +17,7 @@ use crate::{Icon, Limits, Provider, RateLimit, Revision};
 #[must_use]
 pub struct ServerBuilder {
     pub(crate) settings: Settings,
-    registry: Registry,
+    pub(crate) registry: Registry,
 }
 
 /// Why a server could not be built. It names every offender.

@@ -10,7 +10,9 @@ use crate::context::{CallContext, Line, LogLevel, Round};
 use crate::envelope::{Messages, Reply, RequestId, RpcError, to_json};
 use crate::json::Json;
 use crate::method::{Call, Method, Settled};
+use crate::revision::Capabilities;
 use crate::signal::Signal;
+use crate::task::Desk;
 
 const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
 
@@ -41,8 +43,12 @@ impl Request<'_> {
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
     ) -> Reply {
         let mut call = Call::new(&self.sender, arguments);
+        let as_task = method.task.allowed && self.terms.has_tasks();
         let context = match self.verify_arguments(&method.signature, &call.arguments) {
-            Ok(()) if method.interactive => {
+            Ok(()) if method.task.required && !as_task => {
+                Err(RpcError::missing_capability(&Capabilities::TASKS.declaration(), self.terms.revision))
+            }
+            Ok(()) if method.interactive || as_task => {
                 Box::pin(self.context(&method, name, &call.arguments)).await.map(Some)
             }
             verified => verified.map(|()| None),
@@ -54,6 +60,14 @@ impl Request<'_> {
         let entry = Entry::open(&self.sender, method.operation, name);
         let mut responder = self.responder;
         responder.audit_id = entry.id().map(|id| to_json(&id));
+        if let Some((context, desk)) = context.as_ref().and_then(|c| Some((Arc::clone(c), c.desk.clone()?))) {
+            return Box::pin(responder.run_as_task(
+                (method, call.into_owned(), entry),
+                (context, desk),
+                answer,
+            ))
+            .await;
+        }
         match context.and_then(|context| context.outbox.clone()) {
             None => responder.run(method, call, entry, answer).await,
             Some(outbox) => {
@@ -79,6 +93,10 @@ impl Request<'_> {
         };
         let mut context = CallContext::new(sender, method, line);
         context.terms = *terms;
+        if method.task.allowed && terms.has_tasks() {
+            context.desk = Some(Arc::new(Desk::new(sender, &method.name)));
+            return Ok(context);
+        }
         context.log_level = log_level;
         context.outbox = self.streams.then(Arc::default);
         context.progress_token =
@@ -123,12 +141,21 @@ impl Responder {
 
         let settled = method.perform(call, entry).await;
         hang_up.0 = None;
+        self.conclude(settled, context.as_deref(), answer)
+    }
+
+    pub(super) fn conclude(
+        &self,
+        settled: Settled,
+        context: Option<&CallContext>,
+        answer: impl FnOnce(&Responder, Settled) -> Reply,
+    ) -> Reply {
         match (&settled, context) {
             (Err(CallError::Cancelled), _) => Reply::accepted(),
             (Err(CallError::NeedsInput(_)), Some(context)) => {
-                self.ask_for_input(&context).unwrap_or_else(|| answer(&self, settled))
+                self.ask_for_input(context).unwrap_or_else(|| answer(self, settled))
             }
-            _ => answer(&self, settled),
+            _ => answer(self, settled),
         }
     }
 
@@ -136,9 +163,10 @@ impl Responder {
     fn ask_for_input(&self, context: &CallContext) -> Option<Reply> {
         let Line::Rounds(round) = &context.line else { return None };
         let Some((requests, state)) = round.close(self.sender.settings()) else {
-            return Some(
-                self.error(RpcError::missing_capability(&context.missing_capability()?.declaration())),
-            );
+            return Some(self.error(RpcError::missing_capability(
+                &context.missing_capability()?.declaration(),
+                self.terms.revision,
+            )));
         };
         let mut result = self.result(state.len());
         result.result_type = "input_required";
@@ -147,7 +175,7 @@ impl Responder {
     }
 }
 
-struct RaiseOnDrop(Option<Arc<Signal>>);
+pub(super) struct RaiseOnDrop(pub(super) Option<Arc<Signal>>);
 
 impl Drop for RaiseOnDrop {
     fn drop(&mut self) {

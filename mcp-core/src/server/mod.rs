@@ -12,6 +12,8 @@ mod shutdown;
 use std::fmt;
 use std::sync::Arc;
 
+use tokio::sync::Notify;
+
 pub use builder::{BuildError, ServerBuilder};
 pub(crate) use settings::Settings;
 
@@ -45,6 +47,8 @@ pub(crate) struct Shared {
     pub(crate) running: Arc<Switchboard<Signal>>,
     /// Our own requests that wait for a client's answer.
     pub(crate) questions: Arc<Switchboard<AnswerSlot>>,
+    /// Wakes a running task when a client has written to its record.
+    pub(crate) tasks: Arc<Switchboard<Notify>>,
     pub(crate) listeners: Listeners,
     pub(crate) shutdown: Shutdown,
 }
@@ -63,6 +67,7 @@ impl Server {
             streams: Quota::new("open streams", settings.limits.streams),
             running: Arc::default(),
             questions: Arc::default(),
+            tasks: Arc::default(),
             listeners: Listeners::default(),
             shutdown: Shutdown::default(),
             settings,

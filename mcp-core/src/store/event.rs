@@ -21,6 +21,9 @@ pub(crate) enum Event {
         question: String,
         answer: String,
     },
+    TaskChanged {
+        key: String,
+    },
     ResourceUpdated {
         uri: String,
     },
@@ -54,6 +57,7 @@ impl Shared {
             Event::Answered { question, answer } => {
                 return self.questions.each(question, |slot| slot.fill(answer));
             }
+            Event::TaskChanged { key } => return self.tasks.each(key, |news| news.notify_one()),
             Event::ResourceUpdated { uri } => self.listeners.resource_updated(uri, &self.catalog),
             Event::ResourceListChanged { uri } => self.listeners.resource_list_changed(uri, &self.catalog),
             Event::Subscribed { session, topic, subscribed } => {

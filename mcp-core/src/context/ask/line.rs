@@ -10,6 +10,7 @@ use crate::context::CallContext;
 use crate::envelope::{Outbox, RequestId};
 use crate::lock::lock;
 use crate::signal::Signal;
+use crate::task::Desk;
 
 pub(crate) enum Line {
     /// There is no client. The host has said which confirmations it has.
@@ -32,6 +33,17 @@ impl AnswerSlot {
         self.json.get_or_init(|| json.to_owned());
         self.filled.raise();
     }
+
+    fn read(&self, question: &Question<'_>) -> Result<Value, AskError> {
+        let answer: Option<Value> = self.json.get().and_then(|json| serde_json::from_str(json).ok());
+        match answer.filter(|answer| !answer.is_null()).ok_or(AskError::Unanswered)? {
+            answer if question.is_answered_by(&answer) => Ok(answer),
+            _ => Err(AskError::Invalid(format!(
+                "The client's reply is not a result of `{}`.",
+                question.method
+            ))),
+        }
+    }
 }
 
 impl CallContext {
@@ -49,7 +61,10 @@ impl CallContext {
                 *lock(&self.missing) = Some(question.needs);
                 Err(AskError::Unsupported)
             }
-            (_, Line::Rounds(round), _) => round.suspend(question).await,
+            (_, Line::Rounds(round), _) => match self.task() {
+                Some(desk) => self.post(&question, desk).await,
+                None => round.suspend(question).await,
+            },
             (_, Line::Stream, Some(outbox)) => self.request(&question, outbox).await,
             _ => Err(AskError::Unsupported),
         }
@@ -70,19 +85,19 @@ impl CallContext {
             // Or the client would go on showing a question whose answer nobody will read.
             outbox.announce("notifications/cancelled", &serde_json::json!({ "requestId": id.to_raw() }));
         }
+        slot.read(question)
+    }
 
-        let answer: Option<Value> = slot.json.get().and_then(|json| serde_json::from_str(json).ok());
-        match answer.filter(|answer| !answer.is_null()).ok_or(AskError::Unanswered)? {
-            answer if question.is_answered_by(&answer) => Ok(answer),
-            _ => Err(AskError::Invalid(format!(
-                "The client's reply is not a result of `{}`.",
-                question.method
-            ))),
-        }
+    /// A task's question waits in its record, and the method waits in place.
+    async fn post(&self, question: &Question<'_>, desk: &Desk) -> Result<Value, AskError> {
+        let slot = Arc::<AnswerSlot>::default();
+        let _posted = desk.post(question.name, question.method, &question.params, &slot);
+        self.wait(slot.filled.raised()).await;
+        slot.read(question)
     }
 
     /// Waits for an answer until its time runs out, the call is cancelled, or the server shuts down.
-    pub(crate) async fn wait<T>(&self, answer: impl Future<Output = T>) -> Option<T> {
+    async fn wait<T>(&self, answer: impl Future<Output = T>) -> Option<T> {
         let server = self.sender.server();
         let answer = pin!(tokio::time::timeout(server.settings.limits.answer_time, answer));
         let answer = pin!(self.cancellation.unless_raised(answer));

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Mutex;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::Question;
+use crate::clock;
 use crate::envelope::{Params, RpcError, to_json};
 use crate::json::Json;
 use crate::lock::lock;
@@ -44,10 +44,6 @@ struct State {
     /// In milliseconds since 1970, as it may be another replica that reads it.
     expires: u64,
     asked: BTreeMap<String, Asked>,
-}
-
-fn now() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }
 
 fn digest(question: &Question<'_>) -> Option<String> {
@@ -100,7 +96,7 @@ impl Round {
             verified.and_then(|state| serde_json::from_slice(&URL_SAFE_NO_PAD.decode(state).ok()?).ok());
         let state: State =
             state.ok_or("`requestState` was not issued for this call: repeat the call without it")?;
-        if state.expires < now() {
+        if state.expires < clock::now() {
             return Err("`requestState` has expired: repeat the call without it");
         }
         Ok(state)
@@ -133,10 +129,9 @@ impl Round {
     /// The `inputRequests` and `requestState` of the next round, if there is one.
     pub(crate) fn close(&self, settings: &Settings) -> Option<(Map<String, Value>, String)> {
         let Progress { asked, pending } = std::mem::take(&mut *lock(&self.progress));
-        let lifetime = u64::try_from(settings.limits.answer_time.as_millis()).unwrap_or(u64::MAX);
+        let expires = clock::later(clock::now(), settings.limits.answer_time);
         (!pending.is_empty()).then(|| {
-            let state =
-                URL_SAFE_NO_PAD.encode(to_json(&State { expires: now().saturating_add(lifetime), asked }));
+            let state = URL_SAFE_NO_PAD.encode(to_json(&State { expires, asked }));
             let signature = URL_SAFE_NO_PAD.encode(self.signer(&state, settings).finalize());
             (pending, format!("{state}.{signature}"))
         })

@@ -10,6 +10,7 @@ use crate::revision::{SessionId, Terms};
 use crate::server::invoke::log_level;
 use crate::server::request::Request;
 use crate::server::session;
+use crate::task;
 
 pub(super) async fn initialize(request: &Request<'_>, session_required: bool) -> Result<Reply, RpcError> {
     let Terms { revision, capabilities } = request.terms;
@@ -66,6 +67,12 @@ fn capabilities(request: &Request<'_>) -> Value {
         if kind != Kind::Tool && view.offered(kind).any(|method| completion::is_offered(method)) {
             capabilities["completions"] = json!({});
         }
+    }
+    if !request.terms.revision.has_handshake() && view.offered(Kind::Tool).any(|method| method.task.allowed) {
+        capabilities["extensions"][task::EXTENSION] = json!({});
+    }
+    if view.tools().any(|tool| tool.ui.is_some()) {
+        capabilities["extensions"]["io.modelcontextprotocol/ui"] = json!({});
     }
     if changing {
         capabilities["resources"]["subscribe"] = true.into();

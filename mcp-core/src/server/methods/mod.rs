@@ -6,6 +6,7 @@ mod list;
 mod prompts;
 mod resources;
 pub(super) mod subscriptions;
+mod tasks;
 mod tools;
 
 use super::request::Request;
@@ -34,6 +35,9 @@ async fn less_common(request: &mut Request<'_>, session_required: bool) -> Resul
     match (request.method, request.terms.revision.has_handshake()) {
         ("resources/list", _) => resources::list(request).await,
         ("completion/complete", _) => completion::complete(request).await,
+        ("tasks/get", false) => tasks::get(request).await,
+        ("tasks/update", false) => tasks::update(request).await,
+        ("tasks/cancel", false) => tasks::cancel(request).await,
         ("initialize", true) => lifecycle::initialize(request, session_required).await,
         ("logging/setLevel", true) => lifecycle::set_log_level(request).await,
         ("resources/subscribe", true) => subscriptions::subscribe(request, true).await,

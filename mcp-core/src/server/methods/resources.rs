@@ -82,8 +82,17 @@ fn answer(responder: &Responder, source: &ResourceSource, uri: &str, settled: Se
     };
     let mut result = responder.result(output.size() + output.size() / 4);
     let mime_type = |otherwise| source.mime_type.as_deref().unwrap_or(otherwise);
+    let add_meta = |out: &mut Vec<u8>| {
+        if let Some(meta) = &source.meta {
+            out.pop();
+            out.extend_from_slice(format!(r#","_meta":{meta}}}"#).as_bytes());
+        }
+    };
     let mut whole = |otherwise, data| {
-        result.list("contents", [data], |out, data| write_resource(out, uri, mime_type(otherwise), data));
+        result.list("contents", [data], |out, data| {
+            write_resource(out, uri, mime_type(otherwise), data);
+            add_meta(out);
+        });
     };
     match &output {
         Output::Text(text) => whole("text/plain", Data::Text(text)),
@@ -91,7 +100,8 @@ fn answer(responder: &Responder, source: &ResourceSource, uri: &str, settled: Se
         Output::Bytes(bytes) => whole("application/octet-stream", Data::Binary(bytes)),
         Output::Content(blocks) => {
             result.list("contents", blocks, |out, block| {
-                block.write_as_resource(out, uri, mime_type("text/plain"))
+                block.write_as_resource(out, uri, mime_type("text/plain"));
+                add_meta(out);
             });
         }
         Output::Messages(_) | Output::Page(_) | Output::Suggestions(_) => whole("text/plain", Data::Text("")),

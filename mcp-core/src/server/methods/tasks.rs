@@ -1,0 +1,152 @@
+//! A call that becomes a task, and `tasks/get`, `tasks/update` and `tasks/cancel`.
+
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::Poll;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tracing::Instrument;
+
+use crate::audit::Entry;
+use crate::envelope::{Reply, RpcError};
+use crate::json::Json;
+use crate::method::{Call, Method, Settled};
+use crate::revision::Capabilities;
+use crate::server::invoke::RaiseOnDrop;
+use crate::server::request::{Request, Responder};
+use crate::store::Event;
+use crate::task::{Desk, Ending, Record, TaskKey};
+use crate::{CallContext, CallError};
+
+type Work = Pin<Box<dyn Future<Output = Settled> + Send>>;
+
+impl Responder {
+    /// Until the task starts, this is a call like any other: a refusal or a round of questions is the reply.
+    pub(in crate::server) async fn run_as_task(
+        self,
+        (method, mut call, entry): (Arc<Method>, Call<'static>, Entry),
+        (context, desk): (Arc<CallContext>, Arc<Desk>),
+        answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
+    ) -> Reply {
+        // A write sees a cancellation, but its task reports how it really ended.
+        let write = method.write;
+        call.cancellation.take_if(|_| write);
+        let mut work: Work = Box::pin(async move { method.perform(call, entry).await });
+        let mut hang_up = RaiseOnDrop(Some(Arc::clone(&context.cancellation)));
+        let early = desk.started.unless_raised(&mut work).await;
+        hang_up.0 = None;
+        match early {
+            Some(settled) if !desk.started.is_raised() => {
+                return self.conclude(settled, Some(&context), answer);
+            }
+            Some(settled) => work = Box::pin(async { settled }),
+            None => {}
+        }
+        let mut handle = self.result(0);
+        handle.result_type = "task";
+        desk.first_record().write(&desk.key.id, &self.sender.settings().limits, &mut handle);
+        let handle = handle.finish();
+
+        let unfinished = self.sender.server().shutdown.hold();
+        let task = async move {
+            let settled = self.see_through(work, write, &context, &desk).await;
+            let cancelled = context.is_cancelled();
+            context.cancellation.raise();
+            desk.finish(self.ending(settled, cancelled, answer)).await;
+            drop(unfinished);
+        };
+        tokio::spawn(task.in_current_span());
+        handle
+    }
+
+    async fn see_through(&self, mut work: Work, write: bool, context: &CallContext, desk: &Desk) -> Settled {
+        let mut keeper = pin!(desk.keep(&context.cancellation));
+        let kept = poll_fn(|cx| match work.as_mut().poll(cx) {
+            Poll::Pending => keeper.as_mut().poll(cx).map(|never| match never {}),
+            ready => ready,
+        });
+        if write {
+            return kept.await;
+        }
+        self.sender
+            .server()
+            .shutdown
+            .begun
+            .unless_raised(kept)
+            .await
+            .unwrap_or(Err(CallError::shutting_down()))
+    }
+
+    /// The task's result is the reply that the call would have had.
+    fn ending(
+        &self,
+        settled: Settled,
+        cancelled: bool,
+        answer: impl FnOnce(&Responder, Settled) -> Reply,
+    ) -> Ending {
+        #[derive(Deserialize)]
+        struct Parts {
+            result: Option<Box<RawValue>>,
+            error: Option<Box<RawValue>>,
+        }
+        let reply = match settled {
+            Err(error @ CallError::Internal(_)) => return Ending::failure(error),
+            Err(CallError::Cancelled | CallError::Failed(_)) if cancelled => return Ending::Cancelled,
+            settled => answer(self, settled),
+        };
+        let parts = reply.json().and_then(|json| serde_json::from_str::<Parts>(json).ok());
+        parts
+            .and_then(|parts| parts.result.map(Ending::Result).or(parts.error.map(Ending::Error)))
+            .unwrap_or(Ending::Cancelled)
+    }
+}
+
+pub(super) async fn get(request: &mut Request<'_>) -> Result<Reply, RpcError> {
+    let (key, record) = change(request, |_| {}).await?;
+    let mut result = request.result(0);
+    record.write(&key.id, &request.sender.settings().limits, &mut result);
+    Ok(result.finish())
+}
+
+pub(super) async fn update(request: &mut Request<'_>) -> Result<Reply, RpcError> {
+    let answers = match request.params.fields.get("inputResponses").map(Json::to_value) {
+        Some(Value::Object(answers)) => answers,
+        Some(_) => return Err(RpcError::invalid_params("`inputResponses` must be an object")),
+        None => serde_json::Map::new(),
+    };
+    tell(request, |record| record.answer(&answers)).await
+}
+
+pub(super) async fn cancel(request: &mut Request<'_>) -> Result<Reply, RpcError> {
+    tell(request, |record| record.cancel |= !record.has_ended()).await
+}
+
+async fn tell(request: &mut Request<'_>, news: impl Fn(&mut Record)) -> Result<Reply, RpcError> {
+    let (TaskKey { key, .. }, _) = change(request, news).await?;
+    // This only saves a wait: the task reads its record by itself too.
+    let _ = request.sender.server().broadcast(&Event::TaskChanged { key });
+    Ok(request.empty())
+}
+
+/// A task exists only for its principal, and only while the gate still gives them its tool.
+async fn change(
+    request: &mut Request<'_>,
+    change: impl Fn(&mut Record),
+) -> Result<(TaskKey, Record), RpcError> {
+    if !request.terms.capabilities.has(Capabilities::TASKS) {
+        return Err(RpcError::missing_capability(&Capabilities::TASKS.declaration(), request.terms.revision));
+    }
+    let (id, sender) = (request.named("taskId")?, &request.sender);
+    let key = TaskKey::parse(sender, &id).ok_or_else(|| RpcError::unknown("task", &id))?;
+    let changed = key.update(sender, |record| {
+        let record = record.as_mut().filter(|record| sender.view().tool(&record.tool).is_ok())?;
+        record.fail_if_abandoned(sender.settings().limits.task_lease);
+        change(record);
+        Some(record.clone())
+    });
+    let record = changed.await?.ok_or_else(|| RpcError::unknown("task", &id))?;
+    Ok((key, record))
+}
