@@ -3,17 +3,17 @@
 use std::fmt;
 use std::sync::Arc;
 
-use http::request::Parts;
-use mcp_core::{CallerContext, Server};
+use mcp_core::Server;
 
+use crate::auth::AuthSettings;
 use crate::origin::{Origin, OriginPolicy};
-use crate::service::{CallerFrom, Endpoint, McpHttp};
+use crate::service::{Endpoint, McpHttp, Route};
 
 /// Configures an [`McpHttp`]. Start with [`McpHttp::builder`].
 #[must_use]
 pub struct McpHttpBuilder {
     server: Server,
-    caller_from: Option<CallerFrom>,
+    pub(crate) auth: AuthSettings,
     listed_origins: Vec<String>,
     origins: OriginPolicy,
     sessions: Sessions,
@@ -40,18 +40,11 @@ impl McpHttpBuilder {
     pub(crate) fn new(server: Server) -> Self {
         Self {
             server,
-            caller_from: None,
+            auth: AuthSettings::default(),
             listed_origins: Vec::new(),
             origins: OriginPolicy::default(),
             sessions: Sessions::default(),
         }
-    }
-
-    /// Tells who is calling, from what the host's own middleware has established. Without it, every caller
-    /// is anonymous.
-    pub fn caller_from(mut self, identify: impl Fn(&Parts) -> CallerContext + Send + Sync + 'static) -> Self {
-        self.caller_from = Some(Box::new(identify));
-        self
     }
 
     /// Whether older clients must keep a session. The default is [`Sessions::Optional`].
@@ -90,9 +83,10 @@ impl McpHttpBuilder {
     ///
     /// # Errors
     ///
-    /// If an allowed origin is not a scheme, a host and perhaps a port.
+    /// If an allowed origin is not a scheme, a host and perhaps a port, or a setting of authentication is
+    /// invalid.
     pub fn build(self) -> Result<McpHttp, ConfigError> {
-        let Self { server, caller_from, listed_origins, mut origins, sessions } = self;
+        let Self { server, auth, listed_origins, mut origins, sessions } = self;
         origins.own = server.public_url().and_then(Origin::of_url);
         for text in listed_origins {
             let advice =
@@ -101,7 +95,8 @@ impl McpHttpBuilder {
                 Origin::parse(&text).ok_or_else(|| ConfigError(format!("{text:?} is no origin: {advice}")));
             origins.listed.push(origin?);
         }
-        Ok(McpHttp(Arc::new(Endpoint { server, caller_from, origins, sessions })))
+        let guard = auth.build(&server).map_err(ConfigError)?;
+        Ok(McpHttp(Arc::new(Endpoint { server, guard, origins, sessions }), Route::Mcp))
     }
 }
 

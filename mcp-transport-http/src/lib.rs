@@ -24,6 +24,7 @@
 //! # Ok(()) }
 //! ```
 
+mod auth;
 mod body;
 mod builder;
 mod media;
@@ -33,6 +34,9 @@ mod request;
 mod response;
 mod service;
 
+#[cfg(feature = "jwt")]
+pub use auth::Jwt;
+pub use auth::{AuthError, Authenticator, BasicAuth, BearerTokens, bearer_token};
 pub use body::McpBody;
 pub use builder::{ConfigError, McpHttpBuilder, Sessions};
 pub use service::McpHttp;

@@ -9,7 +9,7 @@ use mcp_core::transport::Reply;
 /// A scheme, a host and a port, in the form in which two of them compare.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Origin {
-    scheme: String,
+    pub(crate) scheme: String,
     host: String,
     port: Option<u16>,
 }
@@ -31,7 +31,7 @@ impl Origin {
         Some(Self { host: host.to_ascii_lowercase(), scheme, port })
     }
 
-    fn is_loopback(&self) -> bool {
+    pub(crate) fn is_loopback(&self) -> bool {
         let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
         self.host == "localhost"
             || self.host.ends_with(".localhost")

@@ -14,23 +14,29 @@ use http_body::Body;
 use mcp_core::transport::{Incoming, Reply};
 use mcp_core::{CallerContext, Server};
 
+use crate::auth::Guard;
 use crate::media::{self, Accepted};
 use crate::mirror::{Headers, PROTOCOL_VERSION};
 use crate::origin::{self, OriginPolicy};
 use crate::response::{self, SESSION_ID};
 use crate::{McpBody, McpHttpBuilder, Sessions, request};
 
-pub(crate) type CallerFrom = Box<dyn Fn(&Parts) -> CallerContext + Send + Sync>;
-
 /// An MCP endpoint, as a tower service. Clones are cheap, and are the same endpoint.
 ///
 /// It answers on whatever path it is mounted. The [crate's documentation](crate) has an example.
 #[derive(Clone)]
-pub struct McpHttp(pub(crate) Arc<Endpoint>);
+pub struct McpHttp(pub(crate) Arc<Endpoint>, pub(crate) Route);
+
+/// The OAuth metadata is a service of the same type, so that whatever mounts one mounts the other.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Route {
+    Mcp,
+    Metadata,
+}
 
 pub(crate) struct Endpoint {
     pub(crate) server: Server,
-    pub(crate) caller_from: Option<CallerFrom>,
+    pub(crate) guard: Guard,
     pub(crate) origins: OriginPolicy,
     pub(crate) sessions: Sessions,
 }
@@ -43,7 +49,10 @@ impl McpHttp {
 
     /// Answers one request, for a host that does not use tower. Dropping the future is a hang-up.
     pub async fn handle<B: Body>(&self, request: Request<B>) -> Response<McpBody> {
-        let (parts, body) = request.into_parts();
+        let (mut parts, body) = request.into_parts();
+        if self.1 == Route::Metadata {
+            return self.serve_metadata(&parts);
+        }
         let grant = match self.0.origins.admit(&parts.headers) {
             Ok(grant) => grant,
             Err(refusal) => return response::refuse(refusal),
@@ -54,12 +63,16 @@ impl McpHttp {
                 origin::answer_preflight(&parts.headers, response.headers_mut());
                 response
             }
-            _ if !self.0.allows(&parts.method) => self.0.method_not_allowed(),
-            _ => {
-                let accepted = Accepted::read(&parts.headers);
-                let (Ok(reply) | Err(reply)) = self.0.serve(parts, body, accepted).await;
-                response::respond(reply, accepted)
-            }
+            _ => match self.0.guard.admit(&mut parts).await {
+                Err(refusal) => refusal,
+                Ok(_) if !self.0.allows(&parts.method) => self.0.method_not_allowed(),
+                Ok(caller) => {
+                    let (accepted, remembered) =
+                        (Accepted::read(&parts.headers), self.0.guard.remember(&caller));
+                    let (Ok(reply) | Err(reply)) = self.0.serve(parts, body, caller, accepted).await;
+                    self.0.guard.respond(reply, accepted, remembered)
+                }
+            },
         };
         if let Some(grant) = grant {
             grant.add_to(response.headers_mut());
@@ -89,9 +102,13 @@ impl Endpoint {
         response
     }
 
-    async fn serve<B: Body>(&self, parts: Parts, body: B, accepted: Accepted) -> Result<Reply, Reply> {
-        let caller =
-            self.caller_from.as_ref().map_or_else(CallerContext::anonymous, |identify| identify(&parts));
+    async fn serve<B: Body>(
+        &self,
+        parts: Parts,
+        body: B,
+        caller: CallerContext,
+        accepted: Accepted,
+    ) -> Result<Reply, Reply> {
         let unacceptable = |message| Err(Reply::refusal(StatusCode::NOT_ACCEPTABLE, message));
         let body = match parts.method {
             Method::POST if !media::is_json(&parts.headers) => {

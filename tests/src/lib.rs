@@ -13,6 +13,9 @@ mod arguments {}
 #[doc = include_str!("../../docs/attributes.md")]
 mod attributes {}
 
+#[doc = include_str!("../../docs/authentication.md")]
+mod authentication {}
+
 #[doc = include_str!("../../docs/callers.md")]
 mod callers {}
 

@@ -5,6 +5,7 @@ mod wire;
 
 mod arguments;
 mod attributes;
+mod auth;
 mod callers;
 mod cancellation;
 mod failures;
