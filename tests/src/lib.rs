@@ -25,6 +25,15 @@ mod http {}
 #[doc = include_str!("../../docs/limits.md")]
 mod limits {}
 
+#[doc = include_str!("../../docs/apps.md")]
+mod apps {}
+
+#[doc = include_str!("../../docs/tasks.md")]
+mod tasks {}
+
+#[doc = include_str!("../../docs/tool-search.md")]
+mod tool_search {}
+
 #[doc = include_str!("../../docs/testing.md")]
 mod testing {}
 

@@ -3,6 +3,7 @@
 mod log;
 mod wire;
 
+mod apps;
 mod arguments;
 mod attributes;
 mod auth;
@@ -18,4 +19,6 @@ mod protocol;
 mod results;
 mod shaping;
 mod signatures;
+mod tasks;
 mod test_client;
+mod tool_search;
