@@ -22,7 +22,7 @@ use crate::errors::Errors;
 /// | `expose_errors` | The model reads the errors of every method. |
 /// | `domain`, `resource`, `class` | Those of every tool that does not state its own. |
 /// | `part = name` | This is a further block of the type. |
-/// | `include = [name, ..]` | The further blocks that belong to this one. |
+/// | `include = [name, ..]` | The further blocks that belong to this one. Its gates and `class` cover them. |
 /// | `crate = path` | Where `mcp_core` is, if you re-export or rename it. |
 #[proc_macro_attribute]
 pub fn mcp_provider(arguments: TokenStream, item: TokenStream) -> TokenStream {

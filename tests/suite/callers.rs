@@ -143,3 +143,26 @@ async fn an_extension_is_injected_and_its_absence_fails_closed() {
     assert!(!reply.refusal().contains("Tenant"));
     assert_has(&log, &["ERROR", "Tenant"]);
 }
+
+struct Vault;
+
+type Line = mcp_core::CallContext;
+
+#[mcp_provider(required_role = "admin", include = [annex])]
+impl Vault {}
+
+#[mcp_provider(part = annex)]
+impl Vault {
+    #[mcp_tool]
+    fn cancelled(&self, #[mcp_param(inject)] line: &Line) -> bool {
+        line.is_cancelled()
+    }
+}
+
+#[tokio::test]
+async fn the_gate_of_a_block_covers_its_parts() {
+    let client = Client::of(Vault);
+    assert_eq!(client.call("cancelled", json!({})).await.error()["message"], "Unknown tool: cancelled");
+    let admin = client.caller(user("root", &["admin"]));
+    assert_eq!(admin.call("cancelled", json!({})).await.value(), json!({ "result": false }));
+}

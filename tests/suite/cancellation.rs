@@ -215,3 +215,11 @@ async fn overlapping_calls_with_one_id_keep_their_own_results() {
     let wait = async |seconds| client.call("wait", json!({ "seconds": seconds })).await.text();
     assert_eq!(tokio::join!(wait(3), wait(1), wait(2)), ("3".into(), "1".into(), "2".into()));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_write_learns_of_its_timeout_after_its_client_has_gone() {
+    let held = Held::new();
+    hang_up(held.start(&Client::of(held.clone()).speaking(HANDSHAKE), "timed_write").await).await;
+    tokio::time::sleep(Duration::from_secs(31)).await;
+    finishes(&held, "was cancelled").await;
+}

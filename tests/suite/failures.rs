@@ -172,3 +172,43 @@ async fn a_tool_or_a_block_exposes_its_errors_but_not_their_sources() {
     assert_eq!(client.call("inherits", json!({})).await.refusal(), "told");
     assert!(!client.call("opts_out", json!({})).await.refusal().contains(SECRET));
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("while loading with {SECRET}")]
+struct Context(#[source] StoreError);
+
+#[derive(Debug, thiserror::Error)]
+struct Unprintable;
+
+impl std::fmt::Display for Unprintable {
+    fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        panic!("{SECRET}")
+    }
+}
+
+struct Awkward;
+
+#[mcp_provider]
+impl Awkward {
+    #[mcp_tool]
+    fn wrapped(&self) -> Result<(), Context> {
+        Err(Context(StoreError::Missing))
+    }
+
+    #[mcp_tool(read_only = false)]
+    fn unprintable(&self) -> Result<(), Unprintable> {
+        Err(Unprintable)
+    }
+}
+
+#[tokio::test]
+async fn an_error_that_opted_in_is_found_under_its_context() {
+    let client = Client::new(server(Awkward).expose_error(|error: &StoreError| Some(error.to_string())));
+    assert_eq!(client.call("wrapped", json!({})).await.refusal(), "no such page");
+}
+
+#[tokio::test]
+async fn a_panic_in_showing_an_error_is_masked_like_any_other() {
+    let refusal = Client::of(Awkward).call("unprintable", json!({})).await.refusal();
+    assert!(refusal.contains("reference") && !refusal.contains(SECRET), "{refusal}");
+}

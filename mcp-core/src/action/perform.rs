@@ -4,10 +4,12 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio::time::{Instant, timeout_at};
 use tracing::{Instrument, Span};
 
 use super::CallError;
 use super::hook::{self, Invocation};
+use crate::CallContext;
 use crate::audit::Entry;
 use crate::method::{Call, Cause, Method, Outcome, Settled, ToolError};
 use crate::signal::Signal;
@@ -18,14 +20,21 @@ impl Method {
         let settled = match self.admit(&mut call, &mut entry).await {
             Err(refusal) => Err(refusal),
             Ok(()) if self.write => return Box::pin(self.write(call.into_owned(), entry)).await,
-            Ok(()) => self.supervise(pin!(self.attempt(&call, &entry)), call.cancellation.as_deref()).await,
+            Ok(()) => {
+                self.supervise(
+                    pin!(self.attempt(&call, &entry)),
+                    call.cancellation.as_deref(),
+                    self.deadline(),
+                )
+                .await
+            }
         };
         entry.finish(settled.as_ref().err()).await;
         settled
     }
 
     /// All that may refuse the call before any of the host's code runs.
-    pub(crate) async fn admit(&self, call: &mut Call<'_>, entry: &mut Entry) -> Result<(), CallError> {
+    async fn admit(&self, call: &mut Call<'_>, entry: &mut Entry) -> Result<(), CallError> {
         entry.admitted(self);
         let (server, account) = (call.sender.server(), &call.sender.caller.account);
         let settings = &server.settings;
@@ -51,10 +60,10 @@ impl Method {
     /// The write and its audit record get a task of their own, which a hang-up or a timeout leaves running.
     async fn write(self: &Arc<Self>, call: Call<'static>, entry: Entry) -> Settled {
         let (method, cancellation) = (Arc::clone(self), call.cancellation.clone());
-        let unfinished = call.sender.server().shutdown.hold();
+        let (unfinished, deadline) = (call.sender.server().shutdown.hold(), self.deadline());
         let work = async move {
             let settled = match &unfinished {
-                Some(_) => method.attempt(&call, &entry).await,
+                Some(_) => warn_at(deadline, call.context.as_deref(), method.attempt(&call, &entry)).await,
                 None => Err(CallError::shutting_down()),
             };
             entry.finish(settled.as_ref().err()).await;
@@ -62,14 +71,19 @@ impl Method {
         };
         let task = tokio::spawn(work.in_current_span());
         let joined = async { task.await.unwrap_or(Err(CallError::Cancelled)) };
-        self.supervise(pin!(joined), cancellation.as_deref()).await
+        self.supervise(pin!(joined), cancellation.as_deref(), deadline).await
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        self.timeout.and_then(|timeout| Instant::now().checked_add(timeout))
     }
 
     /// Waits for `work`, but not past the timeout, nor once the call is cancelled.
-    pub(crate) async fn supervise(
+    async fn supervise(
         &self,
         work: impl Future<Output = Settled> + Unpin,
         cancellation: Option<&Signal>,
+        deadline: Option<Instant>,
     ) -> Settled {
         let work = async {
             match cancellation {
@@ -77,15 +91,21 @@ impl Method {
                 None => work.await,
             }
         };
-        let Some(timeout) = self.timeout else { return work.await };
-        Box::pin(tokio::time::timeout(timeout, work)).await.unwrap_or_else(|_| {
-            cancellation.inspect(|signal| signal.raise());
-            Err(self.describe(Cause::TimedOut(timeout), None))
-        })
+        let Some((deadline, timeout)) = deadline.zip(self.timeout) else { return work.await };
+        match Box::pin(timeout_at(deadline, work)).await {
+            // A write's own task may be the first to see the deadline, and raise the signal.
+            Ok(settled) if Instant::now() < deadline || !matches!(settled, Err(CallError::Cancelled)) => {
+                settled
+            }
+            _ => {
+                cancellation.inspect(|signal| signal.raise());
+                Err(self.describe(Cause::TimedOut(timeout), None))
+            }
+        }
     }
 
     /// Runs the hooks, and the method within them.
-    pub(crate) async fn attempt(self: &Arc<Self>, call: &Call<'_>, entry: &Entry) -> Settled {
+    async fn attempt(self: &Arc<Self>, call: &Call<'_>, entry: &Entry) -> Settled {
         let settings = call.sender.settings();
         let disclose = |error| self.disclose(error, settings, entry.id());
         if settings.hooks.is_empty() {
@@ -120,4 +140,20 @@ impl Method {
         let task = tokio::task::spawn_blocking(move || span.in_scope(|| method.body.run_sync(&call)));
         task.await.unwrap_or_else(|_| Err(ToolError::settled(CallError::Cancelled)))
     }
+}
+
+/// Lets a write know that it is past its timeout, even if nobody is waiting for it any more.
+async fn warn_at(
+    deadline: Option<Instant>,
+    context: Option<&CallContext>,
+    work: impl Future<Output = Settled>,
+) -> Settled {
+    let mut work = pin!(work);
+    if let Some((deadline, context)) = deadline.zip(context) {
+        match timeout_at(deadline, &mut work).await {
+            Ok(settled) => return settled,
+            Err(_) => context.cancellation.raise(),
+        }
+    }
+    work.await
 }

@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::Method;
@@ -104,13 +105,16 @@ impl fmt::Display for Cause {
             Self::Settled(error) => write!(f, "{error}"),
             Self::Undeclared(error) => {
                 write!(f, "{error}")?;
-                std::iter::successors(error.source(), |&cause| cause.source())
-                    .try_for_each(|c| write!(f, ": {c}"))
+                chain(&**error).skip(1).try_for_each(|c| write!(f, ": {c}"))
             }
             Self::Unserializable(text) => write!(f, "the result cannot be serialized: {text}"),
             Self::TimedOut(timeout) => write!(f, "The call timed out after {timeout:?}."),
         }
     }
+}
+
+fn chain<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&cause| cause.source())
 }
 
 /// Gives the model's text for errors of a type that has opted in.
@@ -124,18 +128,26 @@ impl Method {
         settings: &Settings,
         audit_id: Option<&str>,
     ) -> CallError {
-        if let Cause::Undeclared(error) = &*error.0 {
-            match error.downcast_ref() {
-                Some(unput @ AskError::Unsupported) => return CallError::NeedsInput(unput.to_string()),
-                Some(unanswered) => return CallError::Failed(unanswered.to_string()),
-                None => {}
+        // Showing an error runs the host's code too.
+        let disclosed = catch_unwind(AssertUnwindSafe(|| match &*error.0 {
+            Cause::Undeclared(undeclared) => {
+                self.exposed(&**undeclared, settings).unwrap_or_else(|| self.describe(*error.0, audit_id))
             }
-            let opted_in = settings.exposers.iter().find_map(|expose| expose(&**error));
-            if let Some(message) = opted_in.or_else(|| self.expose_errors.then(|| error.to_string())) {
-                return CallError::Failed(message);
-            }
-        }
-        self.describe(*error.0, audit_id)
+            _ => self.describe(*error.0, audit_id),
+        }));
+        disclosed.unwrap_or_else(|_| {
+            self.describe(Cause::Internal("showing its error panicked".to_owned()), audit_id)
+        })
+    }
+
+    /// An error that has opted in counts anywhere in the chain of causes, as under `anyhow`'s context.
+    fn exposed(&self, error: &(dyn Error + 'static), settings: &Settings) -> Option<CallError> {
+        let opted_in = chain(error).find_map(|cause| match cause.downcast_ref() {
+            Some(unput @ AskError::Unsupported) => Some(CallError::NeedsInput(unput.to_string())),
+            Some(unanswered) => Some(CallError::Failed(unanswered.to_string())),
+            None => settings.exposers.iter().find_map(|expose| expose(cause)).map(CallError::Failed),
+        });
+        opted_in.or_else(|| self.expose_errors.then(|| CallError::Failed(error.to_string())))
     }
 
     pub(crate) fn describe(&self, cause: Cause, audit_id: Option<&str>) -> CallError {

@@ -1,5 +1,6 @@
 //! What the macros declare about a method.
 
+use std::any::TypeId;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -7,12 +8,12 @@ use serde_json::Value;
 use super::names::Names;
 use super::tool::Action;
 use super::{About, Body, Icon, Method};
-use crate::RateLimit;
 use crate::arguments::{Param, SchemaFn, Signature};
 use crate::envelope::Freshness;
 use crate::gate::Gate;
 use crate::search::Placement;
 use crate::task::TaskPolicy;
+use crate::{CallContext, RateLimit};
 
 /// Collects the methods of providers.
 #[doc(hidden)]
@@ -45,6 +46,13 @@ impl Kind {
 impl Registry {
     fn add(&mut self, kind: Kind, name: &str, body: Body) -> &mut Spec {
         push(&mut self.specs, Spec { kind, body: Some(body), ..Spec::default() }).name(name)
+    }
+
+    /// Has a part register its methods, and returns them.
+    pub fn include(&mut self, part: impl FnOnce(&mut Self)) -> &mut [Spec] {
+        let first = self.specs.len();
+        part(self);
+        &mut self.specs[first..]
     }
 
     pub fn tool(&mut self, name: &str, body: Body) -> &mut Spec {
@@ -126,7 +134,6 @@ impl Spec {
         blocking(spec, blocking: bool) { spec.blocking = blocking }
         timeout(spec, timeout: Duration) { spec.timeout = Some(timeout) }
         rate_limit(spec, limit: RateLimit) { spec.rate_limit = Some(limit) }
-        interactive(spec, interactive: bool) { spec.interactive = interactive }
 
         read_only(spec, read_only: bool) { spec.write = !read_only }
         destructive(spec, destructive: bool) { spec.destructive = Some(destructive) }
@@ -156,6 +163,16 @@ impl Spec {
 
     pub fn param(&mut self, name: &'static str, type_name: &str, schema: Option<SchemaFn>) -> &mut Param {
         push(&mut self.params, Param::new(name, type_name, schema))
+    }
+
+    pub fn injects<T: 'static>(&mut self) {
+        self.interactive |= TypeId::of::<T>() == TypeId::of::<CallContext>();
+    }
+
+    /// The class of a block, for an action of one of its parts.
+    pub fn outer_class(&mut self, class: impl AsRef<str>) -> &mut Self {
+        self.action.class.get_or_insert_with(|| owned(class));
+        self
     }
 
     /// A method that serves this one, and shares its gate.

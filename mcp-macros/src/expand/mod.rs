@@ -25,13 +25,21 @@ pub(crate) fn provider(provider: &Provider, block: &ItemImpl) -> TokenStream {
         Some(Expr::Array(list)) => list.elems.iter().collect(),
         other => Vec::from_iter(other),
     };
-    let parts = parts.into_iter().map(path);
+    // What keeps callers out of a block keeps them out of its parts.
+    let gates =
+        ["required_role", "required_scope", "authenticated"].map(|name| provider.keys.get(name).map(setter));
+    let (spec, class) = (local("spec"), value("class").map(|class| quote!(.outer_class(#class))));
+    let parts = parts.into_iter().map(path).map(|part| {
+        quote!(for #spec in #registry.include(|#registry| Self::#part(__mcp::Arc::clone(&self), #registry)) {
+            let _ = #spec #(#gates)* #class;
+        })
+    });
     let signature = quote!((self: #core::__private::Arc<Self>, #registry: &mut #core::__private::Registry));
     let body = quote!({
         #[allow(unused_imports)]
         use #core::__private::{self as __mcp, kinds::*, probe::*};
         #(#methods)*
-        #(Self::#parts(__mcp::Arc::clone(&self), #registry);)*
+        #(#parts)*
     });
 
     let mut generics = block.generics.clone();
@@ -110,9 +118,8 @@ fn method(method: &Method, provider: &Provider) -> TokenStream {
 }
 
 fn params(method: &Method, spec: &Ident) -> TokenStream {
-    let interactive = method.params.iter().any(|param| param.is_a("CallContext"));
     let params = method.params.iter().map(|param| param::declare(param, spec));
-    quote!(#spec.interactive(#interactive); #(#params)*)
+    quote!(let _ = &#spec; #(#params)*)
 }
 
 /// How a method's value becomes its output.

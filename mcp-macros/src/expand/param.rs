@@ -40,9 +40,10 @@ pub(super) fn wire_name(param: &Param) -> TokenStream {
     }
 }
 
-pub(super) fn declare(param: &Param, spec: &Ident) -> Option<TokenStream> {
+pub(super) fn declare(param: &Param, spec: &Ident) -> TokenStream {
     if param.is_injected() {
-        return None;
+        let (cfgs, ty) = (&param.cfgs, param.peel().ty);
+        return quote!(#(#cfgs)* #spec.injects::<#ty>(););
     }
     let (cfgs, name, ty, doc) =
         (&param.cfgs, wire_name(param), Holder::of(param).ty, doc_setter(&param.docs));
@@ -52,10 +53,10 @@ pub(super) fn declare(param: &Param, spec: &Ident) -> Option<TokenStream> {
         .iter()
         .filter(|key| !["name", "inject", "complete"].iter().any(|own| key.name == own))
         .map(setter);
-    Some(quote! {
+    quote! {
         #(#cfgs)*
         #spec.param(#name, ::core::any::type_name::<#ty>(), (&&Probe::<#ty>::NEW).schema()) #doc #(#setters)*;
-    })
+    }
 }
 
 /// The statement that reads a parameter, and the expression that passes it to the method.
