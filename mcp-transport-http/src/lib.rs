@@ -29,6 +29,8 @@ mod body;
 mod builder;
 mod media;
 mod mirror;
+#[cfg(any(feature = "actix", feature = "rocket", feature = "salvo", feature = "warp"))]
+pub mod mount;
 mod origin;
 mod request;
 mod response;

@@ -8,9 +8,11 @@ fn every_page_with_a_rust_snippet_is_compiled() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let docs = fs::read_dir(root.join("docs")).unwrap();
     let docs = docs.map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    // The frameworks are heavy, so the page that needs them is compiled by their example.
+    let lists = concat!(include_str!("../src/lib.rs"), include_str!("../../examples/frameworks/src/lib.rs"));
     let unlisted = docs.chain(["README.md".to_owned()]).filter(|page| {
         fs::read_to_string(root.join(page)).is_ok_and(|text| text.contains("```rust"))
-            && !include_str!("../src/lib.rs").contains(&format!("\"../../{page}\""))
+            && !lists.contains(&format!("../../{page}\""))
     });
     assert_eq!(unlisted.collect::<Vec<_>>(), [""; 0], "add these pages to tests/src/lib.rs");
 }
