@@ -20,5 +20,7 @@ mod results;
 mod shaping;
 mod signatures;
 mod tasks;
+#[cfg(feature = "telemetry")]
+mod telemetry;
 mod test_client;
 mod tool_search;

@@ -32,6 +32,10 @@ impl RpcError {
         Self(Box::new(Details { code, message: message.to_string(), data: None, status, cause: None }))
     }
 
+    pub(crate) fn code(&self) -> i32 {
+        self.0.code
+    }
+
     fn with_data(mut self, data: Value) -> Self {
         self.0.data = Some(data);
         self

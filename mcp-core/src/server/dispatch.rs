@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use http::StatusCode;
 use tracing::Instrument;
-use tracing::field::Empty;
 
 use super::Server;
 use super::methods::{self, subscriptions};
+use super::observe::{Ending, Observation};
 use super::request::{Request, Responder};
 use super::session::{self, Session, Stage};
 use crate::CallError;
 use crate::envelope::{
     self, Body, Frame, Incoming, Message, Mirror, Mirrored, Params, Reply, RequestId, RpcError,
 };
-use crate::json::{Json, clip};
+use crate::json::Json;
 use crate::method::Sender;
 use crate::revision::{self, Revision, Terms};
 use crate::store::Event;
@@ -126,14 +126,9 @@ impl<'a> Exchange<'a> {
     async fn answer(&self, message: Message<'_>) -> Reply {
         match message {
             Message::Request { id, method, params } => {
-                let span = tracing::info_span!(
-                    "mcp.request",
-                    mcp.method.name = &*clip(&method),
-                    mcp.protocol.version = Empty,
-                    gen_ai.tool.name = Empty,
-                    jsonrpc.request.id = &*clip(id.as_json()),
-                );
-                std::pin::pin!(self.request(id, &method, params)).instrument(span).await
+                let observation = Observation::begin(&method, &id, &params);
+                let span = observation.span.clone();
+                std::pin::pin!(self.request(id, &method, params, observation)).instrument(span).await
             }
             Message::Invalid { id, error } => Reply::error(id.as_ref(), &error),
             message => {
@@ -142,13 +137,23 @@ impl<'a> Exchange<'a> {
         }
     }
 
-    async fn request(&self, id: RequestId, method: &str, params: Params<'_>) -> Reply {
+    async fn request(
+        &self,
+        id: RequestId,
+        method: &str,
+        params: Params<'_>,
+        mut observation: Observation,
+    ) -> Reply {
         let terms = match self.terms(method, &params).await {
             Ok(terms) => terms,
-            Err(error) => return Reply::error(Some(&id), &error),
+            Err(error) => {
+                observation.end(Ending::Error(error.code()));
+                return Reply::error(Some(&id), &error);
+            }
         };
-        tracing::Span::current().record("mcp.protocol.version", terms.revision.as_str());
-        let responder = Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None };
+        observation.agreed(terms.revision);
+        let responder =
+            Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None, observation };
         let mirror = self.mirror.filter(|_| !terms.revision.has_handshake());
         let request = Request { responder, method, params, mirror, streams: self.streams };
         let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tracing::Instrument;
+
 use super::request::{Request, Responder};
 use super::session;
 use crate::CallError;
@@ -42,6 +44,7 @@ impl Request<'_> {
         Target { method, name, arguments }: Target<'_>,
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
     ) -> Reply {
+        self.observation.reached(&method, name);
         let mut call = Call::new(&self.sender, arguments);
         let as_task = method.task.allowed && self.terms.has_tasks();
         let context = match self.verify_arguments(&method.signature, &call.arguments) {
@@ -71,9 +74,12 @@ impl Request<'_> {
         match context.and_then(|context| context.outbox.clone()) {
             None => responder.run(method, call, entry, answer).await,
             Some(outbox) => {
-                Messages::new(outbox, responder.run(method, call.into_owned(), entry, answer))
-                    .into_reply()
-                    .await
+                Messages::new(
+                    outbox,
+                    responder.run(method, call.into_owned(), entry, answer).in_current_span(),
+                )
+                .into_reply()
+                .await
             }
         }
     }

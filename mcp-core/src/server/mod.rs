@@ -4,6 +4,7 @@ mod builder;
 mod dispatch;
 mod invoke;
 mod methods;
+mod observe;
 mod request;
 mod session;
 mod settings;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::observe::{Ending, Observation};
 use crate::arguments::Signature;
 use crate::envelope::{Mirror, Mirrored, Params, Reply, RequestId, ResultWriter, RpcError};
 use crate::json::Json;
@@ -26,11 +27,13 @@ pub(super) struct Responder {
     pub(super) terms: Terms,
     /// As JSON.
     pub(super) audit_id: Option<String>,
+    pub(super) observation: Observation,
 }
 
 impl Responder {
     /// Starts a result, with room for about `size` bytes.
     pub(super) fn result(&self, size: usize) -> ResultWriter<'_> {
+        self.observation.end(Ending::Result);
         let mut result =
             ResultWriter::new(&self.id, self.terms.revision, &self.sender.settings().signature, size);
         result.meta = self.audit_id.as_deref().map(|id| ("inlay/auditId", id));
@@ -42,7 +45,9 @@ impl Responder {
     }
 
     pub(super) fn error(&self, error: impl Into<RpcError>) -> Reply {
-        Reply::error(Some(&self.id), &error.into())
+        let error = error.into();
+        self.observation.end(Ending::Error(error.code()));
+        Reply::error(Some(&self.id), &error)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::json::Json;
 use crate::lock::lock;
 use crate::method::{Kind, Sender};
 use crate::server::invoke::Target;
+use crate::server::observe::Ending;
 use crate::server::request::Request;
 use crate::server::session;
 use crate::signal::Signal;
@@ -42,6 +43,8 @@ pub(super) async fn listen(request: Request<'_>) -> Reply {
         Ok(opened) => opened,
         Err(error) => return request.error(error),
     };
+    // Closing the stream is how a client ends it, and no failure.
+    request.observation.end(Ending::Result);
     let (responder, cancelled) = (request.responder, Arc::<Signal>::default());
     let address = responder.sender.address(&responder.id);
     let cancellable = address.map(|address| responder.sender.server().running.plug(&address, &cancelled));

@@ -26,7 +26,7 @@ type Work = Pin<Box<dyn Future<Output = Settled> + Send>>;
 impl Responder {
     /// Until the task starts, this is a call like any other: a refusal or a round of questions is the reply.
     pub(in crate::server) async fn run_as_task(
-        self,
+        mut self,
         (method, mut call, entry): (Arc<Method>, Call<'static>, Entry),
         (context, desk): (Arc<CallContext>, Arc<Desk>),
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
@@ -49,6 +49,8 @@ impl Responder {
         handle.result_type = "task";
         desk.first_record().write(&desk.key.id, &self.sender.settings().limits, &mut handle);
         let handle = handle.finish();
+        // The request ends here, though its work goes on.
+        self.observation.close();
 
         let unfinished = self.sender.server().shutdown.hold();
         let task = async move {

@@ -10,6 +10,7 @@ use crate::method::{Kind, Settled, Tool};
 use crate::output::{Output, write_text_block};
 use crate::search::{self, Placement};
 use crate::server::invoke::Target;
+use crate::server::observe::Ending;
 use crate::server::request::{Request, Responder};
 
 pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
@@ -53,7 +54,6 @@ pub(super) async fn call(mut request: Request<'_>) -> Reply {
             };
         }
     };
-    tracing::Span::current().record("gen_ai.tool.name", &tool.method.name);
     let arguments = match request.arguments() {
         Ok(arguments) => arguments,
         Err(error) => return request.malformed(&tool.method, error).await,
@@ -93,6 +93,7 @@ fn unwrap_relay<'a>(
 }
 
 fn failure(responder: &Responder, text: &str) -> Reply {
+    responder.observation.end(Ending::ToolError);
     let mut result = responder.result(text.len());
     result.list("content", [text], write_text_block).raw("isError", "true");
     result.finish()
