@@ -98,12 +98,23 @@ fn manifest(call: &Call<'_>) -> Outcome {
 async fn snapshot(call: &Call<'_>) -> Outcome {
     let tools: Vec<_> = call.sender.view().tools().filter(|tool| tool.action.snapshot).cloned().collect();
     let (mut parts, mut errors) = (Vec::new(), json!({}));
+    let limit = call.sender.settings().limits.result_bytes;
+    let mut room = limit;
     for tool in tools {
         let name = tool.method.name.clone();
-        match call_tool(&call.sender, &name, Ok(tool), Json::EMPTY_OBJECT, Vec::new()).await.0 {
-            Ok(output) => parts.push(format!("{}:{}", to_json(&name), output.into_json())),
+        let (settled, _) = call_tool(&call.sender, &name, Ok((tool, Json::EMPTY_OBJECT)), Vec::new()).await;
+        match settled.map(|output| format!("{}:{}", to_json(&name), output.into_json())) {
+            Ok(part) if part.len() <= room => {
+                room -= part.len();
+                parts.push(part);
+            }
+            Ok(_) => {
+                let advice = format!("This would take the snapshot past {limit} bytes. Call it by itself.");
+                errors[name] = advice.into();
+            }
             Err(error) => errors[name] = error.to_string().into(),
         }
     }
-    plain(Output::Text(format!(r#"{{"parts":{{{}}},"errors":{errors}}}"#, parts.join(","))), call)
+    // The limit is on the parts, so that reporting one that has no room cannot fail the whole.
+    Ok(Output::Text(format!(r#"{{"parts":{{{}}},"errors":{errors}}}"#, parts.join(","))))
 }

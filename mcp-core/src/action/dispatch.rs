@@ -108,14 +108,14 @@ impl Dispatch<'_> {
     ///
     /// If the call is refused or fails, or its result is not a `T`.
     pub async fn run<T: DeserializeOwned>(self) -> Result<Dispatched<T>, CallError> {
-        let arguments =
-            match self.arguments.map_err(|error| CallError::InvalidArguments(error.to_string()))? {
-                Value::Null => Json::EMPTY_OBJECT,
-                arguments => Json::from(&arguments),
-            };
         let sender = Arc::new(Sender::new(self.server, self.caller, self.extensions, None, self.route));
         let tool = sender.server().catalog.view_in_process(&sender.caller).tool(self.name);
-        let (settled, audit_id) = call_tool(&sender, self.name, tool, arguments, self.confirmed).await;
+        let target = tool.and_then(|tool| match self.arguments {
+            Ok(Value::Null) => Ok((tool, Json::EMPTY_OBJECT)),
+            Ok(arguments) => Ok((tool, Json::from(&arguments))),
+            Err(error) => Err(CallError::InvalidArguments(error.to_string())),
+        });
+        let (settled, audit_id) = call_tool(&sender, self.name, target, self.confirmed).await;
         let value = serde_json::from_str(&settled?.into_json()).map_err(|error| {
             CallError::Internal(format!(
                 "The action ran, but its result is not of the type asked for: {error}"
@@ -129,14 +129,14 @@ impl Dispatch<'_> {
 pub(super) async fn call_tool(
     sender: &Arc<Sender>,
     name: &str,
-    tool: Result<Arc<Tool>, CallError>,
-    arguments: Json<'_>,
+    target: Result<(Arc<Tool>, Json<'_>), CallError>,
     confirmed: Vec<String>,
 ) -> (Settled, Option<String>) {
-    let entry = Entry::open(sender, "tools/call", name);
+    let open = if target.is_ok() { Entry::open } else { Entry::refused };
+    let entry = open(sender, "tools/call", name);
     let audit_id = entry.id().map(str::to_owned);
-    let settled = match tool {
-        Ok(tool) => {
+    let settled = match target {
+        Ok((tool, arguments)) => {
             let mut call = Call::new(sender, arguments);
             if tool.method.interactive {
                 call.attach(CallContext::new(sender, &tool.method, Line::Confirmed(confirmed)));

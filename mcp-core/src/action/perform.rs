@@ -4,6 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use tokio::sync::oneshot;
 use tokio::time::{Instant, timeout_at};
 use tracing::{Instrument, Span};
 
@@ -35,7 +36,7 @@ impl Method {
 
     /// All that may refuse the call before any of the host's code runs.
     async fn admit(&self, call: &mut Call<'_>, entry: &mut Entry) -> Result<(), CallError> {
-        entry.admitted(self);
+        entry.aims_at(self);
         let (server, account) = (call.sender.server(), &call.sender.caller.account);
         let settings = &server.settings;
         let whole = settings.rate_limit.map(|limit| Budget::new("", limit));
@@ -61,17 +62,24 @@ impl Method {
     async fn write(self: &Arc<Self>, call: Call<'static>, entry: Entry) -> Settled {
         let (method, cancellation) = (Arc::clone(self), call.cancellation.clone());
         let (unfinished, deadline) = (call.sender.server().shutdown.hold(), self.deadline());
+        let (report, reported) = oneshot::channel();
         let work = async move {
             let settled = match &unfinished {
                 Some(_) => warn_at(deadline, call.context.as_deref(), method.attempt(&call, &entry)).await,
                 None => Err(CallError::shutting_down()),
             };
-            entry.finish(settled.as_ref().err()).await;
-            settled
+            let error = settled.as_ref().err().cloned();
+            let _ = report.send(settled);
+            entry.finish(error.as_ref()).await;
         };
         let task = tokio::spawn(work.in_current_span());
-        let joined = async { task.await.unwrap_or(Err(CallError::Cancelled)) };
-        self.supervise(pin!(joined), cancellation.as_deref(), deadline).await
+        let ended = async { reported.await.unwrap_or(Err(CallError::Cancelled)) };
+        let settled = self.supervise(pin!(ended), cancellation.as_deref(), deadline).await;
+        // The sink's time is outside the timeout, or a slow sink would make a finished write look unfinished.
+        if !matches!(settled, Err(CallError::TimedOut(_) | CallError::Cancelled)) {
+            let _ = task.await;
+        }
+        settled
     }
 
     fn deadline(&self) -> Option<Instant> {

@@ -1,15 +1,19 @@
 //! The record of a call that is under way.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
+
+use tokio::time::Instant;
 
 use super::{AuditError, AuditRecord, AuditSink, Outcome};
-use crate::json::{Json, clip};
+use crate::json::{Json, clip_to};
 use crate::method::{Method, Sender, catch_panic};
 use crate::{CallError, random};
 
 /// How long a call waits for the sink.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Room for any real URI, but not for a client to fill the sink with a few requests.
+const LONGEST_NAME: usize = 2048;
 
 /// Empty, and free, on a server without a sink. Dropped unfinished, it records a cancellation.
 #[derive(Default)]
@@ -32,7 +36,7 @@ impl Entry {
                 principal: sender.caller.principal().map(str::to_owned),
                 route: sender.route,
                 method,
-                name: clip(name).into_owned(),
+                name: clip_to(name, LONGEST_NAME).into_owned(),
                 write: false,
                 arguments: None,
                 outcome: Outcome::Cancelled,
@@ -43,12 +47,21 @@ impl Entry {
         }))
     }
 
+    /// The entry of a call that stops short of its method. The record may say more than the caller is told.
+    pub(crate) fn refused(sender: &Sender, method: &'static str, name: &str) -> Self {
+        let mut entry = Self::open(sender, method, name);
+        if entry.0.is_some() {
+            sender.server().catalog.identify(method, name, &mut entry);
+        }
+        entry
+    }
+
     pub(crate) fn id(&self) -> Option<&str> {
         self.0.as_ref().map(|open| open.record.id.as_str())
     }
 
-    /// Notes what the gate let through. A URI stays, unless a variable in it is sensitive.
-    pub(crate) fn admitted(&mut self, method: &Method) {
+    /// Notes which method the call is for. A URI stays, unless a variable in it is sensitive.
+    pub(crate) fn aims_at(&mut self, method: &Method) {
         let Some(open) = &mut self.0 else { return };
         open.record.write = method.write;
         if open.record.method != "resources/read" || method.signature.has_secrets() {

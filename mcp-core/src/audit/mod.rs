@@ -56,7 +56,8 @@ pub struct AuditRecord {
     /// The kind of call, as MCP names it, such as `tools/call` or `resources/read`.
     pub method: &'static str,
     /// The tool or prompt, under its own name even if an alias was called, or the resource's URI.
-    /// When the outcome is [`Outcome::NotFound`], this is the client's own text.
+    /// A URI, or a name that nothing has, is the client's own text, cut with `…` after 2,048 characters.
+    /// A URI with a sensitive variable is recorded as its template.
     pub name: String,
     /// Whether the call is a write.
     pub write: bool,

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 use super::shelf::Shelf;
 use super::{Gate, Gated, View};
 use crate::CallerContext;
+use crate::audit::Entry;
 use crate::method::{Kind, Prompt, Registry, ResourceSource, TemplateIndex, Tool};
 use crate::search::SearchIndex;
 use crate::server::Settings;
@@ -86,6 +87,20 @@ impl Catalog {
     /// What `caller` has through the host's own API.
     pub(crate) fn view_in_process<'a>(&'a self, caller: &'a CallerContext) -> View<'a> {
         View { over_mcp: false, ..self.view(caller) }
+    }
+
+    /// Tells the audit what a refused call was aimed at, hidden or not: an alias is not a name, a refused write
+    /// is still a write, and a secret in a URI is still a secret.
+    pub(crate) fn identify(&self, operation: &str, name: &str, entry: &mut Entry) {
+        let shelves = self.read();
+        let method = match operation {
+            "tools/call" => shelves.tools.get(name).map(|tool| &tool.method),
+            "resources/read" => (shelves.templates.candidates(name))
+                .find(|found| found.method.signature.has_secrets() && found.template.matches(name).is_some())
+                .map(|found| &found.method),
+            _ => None,
+        };
+        method.inspect(|method| entry.aims_at(method));
     }
 
     /// Adds all, or returns every problem and adds none.

@@ -145,7 +145,11 @@ pub(crate) fn whole(float: f64) -> Option<i128> {
 
 /// A client's text, cut to a length that is fit for a message or a log.
 pub(crate) fn clip(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(128) {
+    clip_to(text, 128)
+}
+
+pub(crate) fn clip_to(text: &str, characters: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }

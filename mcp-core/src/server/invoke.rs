@@ -29,7 +29,7 @@ pub(super) struct Target<'a> {
 impl Request<'_> {
     /// Records a call that is refused before its method is reached.
     pub(super) async fn audit_refusal(&self, operation: &'static str, name: &str, refusal: &CallError) {
-        Box::pin(Entry::open(&self.sender, operation, name).finish(Some(refusal))).await;
+        Box::pin(Entry::refused(&self.sender, operation, name).finish(Some(refusal))).await;
     }
 
     /// Refuses a call that passed the gate but breaks the protocol.
