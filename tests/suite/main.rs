@@ -10,6 +10,7 @@ mod auth;
 mod callers;
 mod cancellation;
 mod failures;
+mod governed;
 mod http;
 mod limits;
 mod manual;
