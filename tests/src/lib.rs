@@ -16,6 +16,18 @@ mod attributes {}
 #[doc = include_str!("../../docs/authentication.md")]
 mod authentication {}
 
+#[doc = include_str!("../../docs/actions.md")]
+mod actions {}
+
+#[doc = include_str!("../../docs/audit.md")]
+mod audit {}
+
+#[doc = include_str!("../../docs/budgets.md")]
+mod budgets {}
+
+#[doc = include_str!("../../docs/sessions.md")]
+mod sessions {}
+
 #[doc = include_str!("../../docs/callers.md")]
 mod callers {}
 
