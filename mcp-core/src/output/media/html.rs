@@ -1,6 +1,7 @@
 //! Link rewriting and Markdown, with the feature `html`.
 
 use htmd::HtmlToMarkdown;
+use htmd::element_handler::{HandlerResult, Handlers};
 use htmd::options::{BulletListMarker, NestingDepthLimit, Options};
 use http::Uri;
 use lol_html::html_content::Element;
@@ -149,5 +150,23 @@ fn to_markdown(html: &str) -> std::io::Result<String> {
         nesting_depth_limit: NestingDepthLimit::Error(DEEPEST_HTML),
         ..Options::default()
     };
-    HtmlToMarkdown::builder().options(options).skip_tags(vec!["script", "style"]).build().convert(html)
+    HtmlToMarkdown::builder()
+        .options(options)
+        .skip_tags(vec!["script", "style"])
+        .add_handler(vec!["del", "s", "strike"], struck_out)
+        .add_handler(vec!["input"], checkbox)
+        .build()
+        .convert(html)
+}
+
+/// Without its marks, an old price would read as the current one.
+fn struck_out(handlers: &dyn Handlers, element: &htmd::Element<'_>) -> Option<HandlerResult> {
+    let text = handlers.walk_children_content(element.node, element.context);
+    let words = text.trim();
+    Some(if words.is_empty() { text } else { text.replacen(words, &format!("~~{words}~~"), 1) }.into())
+}
+
+fn checkbox(_: &dyn Handlers, element: &htmd::Element<'_>) -> Option<HandlerResult> {
+    let mark = if element.node.attr("checked").is_some() { "[x] " } else { "[ ] " };
+    element.node.attr("type")?.eq_ignore_ascii_case("checkbox").then(|| mark.into())
 }

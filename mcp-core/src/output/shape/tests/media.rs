@@ -96,6 +96,17 @@ mod html {
     }
 
     #[test]
+    fn markdown_keeps_what_is_struck_out_or_ticked() {
+        for (html, markdown) in [
+            ("<p><del><b>€20</b> </del>€10<s></s></p>", "~~**€20**~~ €10"),
+            ("<ul><li><input type=checkbox checked> a<li><input type=checkbox>b</ul>", "- [x] a\n- [ ] b"),
+            ("<p><input type=hidden value=a>b</p>", "b"),
+        ] {
+            assert_eq!(page(media(false, true), html)["body"], markdown);
+        }
+    }
+
+    #[test]
     fn a_field_that_is_marked_twice_is_rendered_once() {
         let mut site = site(Mixin::<Typed>::new().rich_text("body"));
         site.shaping.media = media(false, true);
