@@ -5,7 +5,7 @@ import { after, describe, type TestContext, test } from "node:test";
 import { CLIENTS, type ToolClient } from "../harness/clients.ts";
 import { ADMIN_TOKEN, startContentSite } from "../harness/content-site.ts";
 
-const PUBLIC_TOOLS = ["get_document", "list_documents", "search_documents"];
+const PUBLIC_TOOLS = ["get_document", "get_document_by_id", "list_documents", "search_documents"];
 
 const site = await startContentSite();
 after(site.stop);
@@ -46,19 +46,25 @@ for (const { label, revision, connect } of CLIENTS) {
 
     test("a search leads to a document", async (context) => {
       const client = await open(context);
+      const url = `${site.origin}/docs/guides/borrowing.md`;
       assert.deepEqual(await call(client, "search_documents", { query: "RefCell<T>", limit: 5 }), {
         result: [
           {
+            id: 1,
             path: "guides/borrowing.md",
             title: "Borrowing",
+            url,
             snippet: "A RefCell<T> checks borrows at run time.",
           },
         ],
       });
       assert.deepEqual(await call(client, "get_document", { path: "guides/borrowing.md" }), {
+        id: 1,
         path: "guides/borrowing.md",
         title: "Borrowing",
-        markdown: "A `RefCell<T>` checks borrows at run time.\n",
+        url,
+        image: null,
+        body: "A `RefCell<T>` checks borrows at run time.",
       });
     });
 
@@ -69,7 +75,7 @@ for (const { label, revision, connect } of CLIENTS) {
       });
       assert.equal(first.documents.length, 2);
       assert.deepEqual(await call(client, "list_documents", { limit: 2, cursor: first.next_cursor }), {
-        documents: [{ path: "welcome.md", title: "Welcome" }],
+        documents: [{ id: 3, path: "welcome.md", title: "Welcome" }],
         next_cursor: null,
       });
     });

@@ -11,7 +11,7 @@ from mcp import Client, MCPError
 from mcp.client.oauth import BearerAuth
 from mcp.types import CallToolResult, TextContent
 
-PUBLIC_TOOLS = ["get_document", "list_documents", "search_documents"]
+PUBLIC_TOOLS = ["get_document", "get_document_by_id", "list_documents", "search_documents"]
 
 # The client's way to negotiate, and the revision that it should settle on.
 REVISIONS = {"auto": "2026-07-28", "legacy": "2025-11-25"}
@@ -50,9 +50,12 @@ async def test_a_search_leads_to_a_document(mode: str) -> None:
     async with connect(mode) as client:
         [hit] = (await call(client, "search_documents", query="creme"))["result"]
         assert await call(client, "get_document", path=hit["path"]) == {
+            "id": hit["id"],
             "path": "guides/café menu.md",
             "title": "Café menu",
-            "markdown": "Tea, coffee and crème brûlée.\n",
+            "url": os.environ["MCP_URL"].replace("/mcp", "/docs/guides/caf%C3%A9%20menu.md"),
+            "image": None,
+            "body": "Tea, coffee and crème brûlée.",
         }
 
 
@@ -61,7 +64,7 @@ async def test_the_list_comes_in_pages(mode: str) -> None:
         first = await call(client, "list_documents", limit=2)
         assert len(first["documents"]) == 2
         assert await call(client, "list_documents", limit=2, cursor=first["next_cursor"]) == {
-            "documents": [{"path": "welcome.md", "title": "Welcome"}],
+            "documents": [{"id": 3, "path": "welcome.md", "title": "Welcome"}],
             "next_cursor": None,
         }
 

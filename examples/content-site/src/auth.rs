@@ -36,7 +36,15 @@ pub(crate) async fn authenticate(
     next.run(request).await
 }
 
-pub(crate) fn unauthorized() -> Response {
+/// Lets only the admin through.
+pub(crate) async fn require_admin(request: Request, next: Next) -> Response {
+    match request.extensions().get::<User>() {
+        Some(User { role: "admin", .. }) => next.run(request).await,
+        _ => unauthorized(),
+    }
+}
+
+fn unauthorized() -> Response {
     let message = "Expected the header `Authorization: Bearer TOKEN`, with the admin token.\n";
     (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], message).into_response()
 }

@@ -1,32 +1,49 @@
 //! From the bytes of one file to a [`Document`].
 
 use anyhow::{Context, ensure};
+use mcp_core::{Asset, ContentRoot, Image, RichText};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::markdown;
+use crate::{links, markdown};
 
-/// One Markdown document.
+/// One Markdown document, with all that the site knows of it. A mixin decides what MCP clients see.
 #[derive(Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Document {
-    /// Where it is in the site, such as `guides/setup.md`.
+    /// Given by the store. It lasts through edits, until the site restarts.
+    pub id: i64,
+    /// Where it is in the store, such as `/site/guides/setup.md`.
+    pub location: String,
+    /// Where it is in its channel, such as `guides/setup.md`.
     pub path: String,
     /// From the front matter, else the first top-level heading, else the path.
     pub title: String,
-    /// The text, without its front matter.
+    /// Its page.
+    pub url: Asset,
+    /// The picture that its front matter names.
+    pub image: Option<Image>,
+    /// Its text.
+    pub body: RichText,
+    /// The text as it was written, without the front matter.
     pub markdown: String,
+    /// What the editors say about it among themselves.
+    pub editorial_notes: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
 struct FrontMatter {
     #[serde(alias = "Title")]
     title: Option<String>,
+    /// Some site generators have a table here, which must not cost us the document.
+    #[serde(default)]
+    image: serde_json::Value,
+    editorial_notes: Option<String>,
 }
 
 impl Document {
     /// Reads a file in UTF-8 (or UTF-16 with a byte-order mark), with YAML, TOML or no front matter.
-    pub fn parse(path: &str, bytes: &[u8]) -> anyhow::Result<Self> {
+    pub fn parse(root: &ContentRoot, path: &str, bytes: &[u8]) -> anyhow::Result<Self> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         ensure!(!malformed, "not UTF-8 text; save it as UTF-8");
         ensure!(!text.contains('\0'), "has NUL bytes, so it is not text or not UTF-8");
@@ -36,8 +53,25 @@ impl Document {
         let path = normalize_path(path);
         let title = matter.title.filter(|title| !title.trim().is_empty()).or_else(|| markdown::title(body));
         let title = title.map_or_else(|| path.clone(), |title| one_line(&title));
-        Ok(Self { path, title, markdown: body.trim_start_matches('\n').to_owned() })
+        let location = location(root, &path);
+        ensure!(root.contains(&location), "its name has `..` between backslashes");
+        Ok(Self {
+            id: 0,
+            location,
+            title,
+            url: links::to(&path).into(),
+            image: matter.image.as_str().map(|image| links::stored(&path, image).into()),
+            body: markdown::to_html(body, |link| links::stored(&path, link)).into(),
+            markdown: body.trim_start_matches('\n').to_owned(),
+            editorial_notes: matter.editorial_notes,
+            path,
+        })
     }
+}
+
+/// Where the store keeps `path` of the channel at `root`.
+pub(crate) fn location(root: &ContentRoot, path: &str) -> String {
+    format!("{}/{}", root.path(), normalize_path(path))
 }
 
 /// macOS may spell `é` in a file name as two code points, where a keyboard types one.

@@ -1,6 +1,8 @@
 //! What the site takes from Markdown: a title, text to index, and HTML that is safe to serve.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd, html};
+
+use crate::links;
 
 fn parse(markdown: &str) -> Parser<'_> {
     let extensions = Options::ENABLE_TABLES
@@ -49,16 +51,19 @@ fn text_of<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
 }
 
 /// HTML in which the author's own tags are shown as text, and no link runs a script.
-pub(crate) fn to_html(markdown: &str) -> String {
+/// `target` gives what each of the other links becomes.
+pub(crate) fn to_html(markdown: &str, target: impl Fn(&str) -> String) -> String {
     let events = parse(markdown).map(|mut event| {
-        if let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = &mut event
-            && !is_safe(dest_url)
+        // The target of `<name@example.com>` has no `mailto:` yet, and is no path.
+        if let Event::Start(Tag::Link { link_type, dest_url, .. } | Tag::Image { link_type, dest_url, .. }) =
+            &mut event
+            && *link_type != LinkType::Email
         {
-            *dest_url = "".into();
+            *dest_url = if is_safe(dest_url) { target(dest_url).into() } else { "".into() };
         }
         match event {
-            Event::Start(Tag::HtmlBlock) => Event::Html("<pre>".into()),
-            Event::End(TagEnd::HtmlBlock) => Event::Html("</pre>".into()),
+            Event::Start(Tag::HtmlBlock) => Event::Html("<pre><code>".into()),
+            Event::End(TagEnd::HtmlBlock) => Event::Html("</code></pre>".into()),
             Event::Html(tags) | Event::InlineHtml(tags) => Event::Text(tags),
             event => event,
         }
@@ -69,10 +74,6 @@ pub(crate) fn to_html(markdown: &str) -> String {
 }
 
 fn is_safe(url: &str) -> bool {
-    match url.split_once(':') {
-        Some((scheme, _)) if !scheme.contains(['/', '?', '#']) => {
-            ["http", "https", "mailto"].iter().any(|safe| scheme.eq_ignore_ascii_case(safe))
-        }
-        _ => true,
-    }
+    links::scheme(url)
+        .is_none_or(|scheme| ["http", "https", "mailto"].iter().any(|safe| scheme.eq_ignore_ascii_case(safe)))
 }

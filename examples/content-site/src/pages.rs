@@ -5,31 +5,34 @@ use std::sync::Arc;
 use axum::{
     Extension, Router,
     extract::{Path, Query, State},
-    http::StatusCode,
+    http::{
+        StatusCode,
+        header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE},
+    },
+    middleware,
     response::{IntoResponse, Response, Result},
     routing::get,
 };
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
 use crate::{
+    Channel,
     auth::{self, User},
-    markdown,
-    store::{MAX_QUERY_LENGTH, Store},
+    folder, links, markdown,
+    store::MAX_QUERY_LENGTH,
 };
 
 const PAGE_SIZE: u16 = 50;
-const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub(crate) fn router(store: Arc<Store>) -> Router {
+pub(crate) fn router(channel: Arc<Channel>) -> Router {
     Router::new()
         .route("/", get(index))
         .route("/search", get(search))
         .route("/docs/{*path}", get(document))
-        .route("/admin", get(admin))
+        .route("/admin", get(admin).layer(middleware::from_fn(auth::require_admin)))
         .fallback(async || not_found())
-        .with_state(store)
+        .with_state(channel)
 }
 
 #[derive(Deserialize)]
@@ -37,17 +40,18 @@ struct Paging {
     cursor: Option<String>,
 }
 
-async fn index(State(store): State<Arc<Store>>, Query(paging): Query<Paging>) -> Result<Markup> {
-    let listing = blocking(move || store.list(paging.cursor.as_deref(), PAGE_SIZE)).await?;
+async fn index(State(channel): State<Arc<Channel>>, Query(paging): Query<Paging>) -> Result<Markup> {
+    let mount = channel.mount;
+    let listing = blocking(move || channel.list(paging.cursor.as_deref(), PAGE_SIZE)).await?;
     let content = html! {
         h1 { "Documents" }
         @if listing.documents.is_empty() { p { "There are no documents here." } }
-        ul.documents { @for document in &listing.documents { li { (link(&document.path, &document.title)) } } }
+        ul.documents { @for document in &listing.documents { li { (link(mount, &document.path, &document.title)) } } }
         @if let Some(cursor) = &listing.next_cursor {
-            a rel="next" href={ "/?cursor=" (utf8_percent_encode(cursor, ESCAPED_IN_URLS)) } { "Next page" }
+            a rel="next" href={ (home(mount)) "?cursor=" (links::encode(cursor)) } { "Next page" }
         }
     };
-    Ok(layout("Documents", "", content))
+    Ok(layout(mount, "Documents", "", content))
 }
 
 #[derive(Deserialize)]
@@ -56,39 +60,50 @@ struct Search {
     q: String,
 }
 
-async fn search(State(store): State<Arc<Store>>, Query(Search { q }): Query<Search>) -> Result<Markup> {
+async fn search(State(channel): State<Arc<Channel>>, Query(Search { q }): Query<Search>) -> Result<Markup> {
+    let mount = channel.mount;
     if q.chars().count() > MAX_QUERY_LENGTH {
         let message = format!("A search can have at most {MAX_QUERY_LENGTH} characters.");
         return Err(problem(StatusCode::BAD_REQUEST, &message).into());
     }
     let query = q.clone();
-    let hits = blocking(move || store.search(&query, 20)).await?;
+    let hits = blocking(move || channel.search(&query, 20)).await?;
     let content = html! {
         h1 { "Results for “" (q) "”" }
         @if hits.is_empty() { p { "No document has these words." } }
-        ul.documents { @for hit in &hits { li { (link(&hit.path, &hit.title)) p { (hit.snippet) } } } }
+        ul.documents { @for hit in &hits { li { (link(mount, &hit.path, &hit.title)) p { (hit.snippet) } } } }
     };
-    Ok(layout("Search", &q, content))
+    Ok(layout(mount, "Search", &q, content))
 }
 
-async fn document(State(store): State<Arc<Store>>, Path(path): Path<String>) -> Result<Markup> {
-    let document = blocking(move || store.get(&path)).await?.ok_or_else(not_found)?;
-    let body = markdown::to_html(&document.markdown);
-    let content = html! {
-        @if !body.contains("<h1>") { h1 { (document.title) } }
-        (PreEscaped(body))
-    };
-    Ok(layout(&document.title, "", content))
+/// Images are served beside the documents, so that relative links work as they do in the folder.
+async fn document(State(channel): State<Arc<Channel>>, Path(path): Path<String>) -> Result<Response> {
+    let page = blocking(move || {
+        let Some(document) = channel.by_path(&path)? else { return Ok(image(&channel, &path)) };
+        let body = markdown::to_html(&document.markdown, str::to_owned);
+        let content = html! {
+            @if !body.contains("<h1>") { h1 { (document.title) } }
+            (PreEscaped(body))
+        };
+        Ok(Some(layout(channel.mount, &document.title, "", content).into_response()))
+    });
+    Ok(page.await?.ok_or_else(not_found)?)
 }
 
-async fn admin(State(store): State<Arc<Store>>, user: Option<Extension<User>>) -> Result<Markup> {
-    let user = user.filter(|user| user.role == "admin").ok_or_else(auth::unauthorized)?;
-    let stats = blocking(move || store.stats()).await?;
+fn image(channel: &Channel, path: &str) -> Option<Response> {
+    let (bytes, media_type) = folder::image(channel, path)?;
+    // An SVG can hold scripts, which the sandbox keeps from running.
+    Some(([(CONTENT_TYPE, media_type), (CONTENT_SECURITY_POLICY, "sandbox")], bytes).into_response())
+}
+
+async fn admin(State(channel): State<Arc<Channel>>, user: Extension<User>) -> Result<Markup> {
+    let mount = channel.mount;
+    let stats = blocking(move || channel.stats()).await?;
     let content = html! {
         h1 { "Signed in as " (user.name) }
         p { (stats.documents) " documents, " (stats.database_bytes) " bytes, SQLite " (stats.sqlite_version) }
     };
-    Ok(layout("Admin", "", content))
+    Ok(layout(mount, "Admin", "", content))
 }
 
 /// Runs a query on the blocking pool. A failure goes to the log, and the visitor gets a plain 500.
@@ -107,14 +122,18 @@ fn not_found() -> Response {
 }
 
 fn problem(status: StatusCode, message: &str) -> Response {
-    (status, layout(&status.to_string(), "", html! { h1 { (status) } p { (message) } })).into_response()
+    (status, layout("", &status.to_string(), "", html! { h1 { (status) } p { (message) } })).into_response()
 }
 
-fn link(path: &str, title: &str) -> Markup {
-    html! { a href={ "/docs/" (utf8_percent_encode(path, ESCAPED_IN_URLS)) } { (title) } small { (path) } }
+fn home(mount: &str) -> &str {
+    if mount.is_empty() { "/" } else { mount }
 }
 
-fn layout(title: &str, query: &str, content: Markup) -> Markup {
+fn link(mount: &str, path: &str, title: &str) -> Markup {
+    html! { a href={ (mount) "/docs/" (links::encode(path)) } { (title) } small { (path) } }
+}
+
+fn layout(mount: &str, title: &str, query: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -126,8 +145,8 @@ fn layout(title: &str, query: &str, content: Markup) -> Markup {
             }
             body {
                 header {
-                    a href="/" { "Content site" }
-                    form action="/search" role="search" {
+                    a href=(home(mount)) { "Content site" }
+                    form action={ (mount) "/search" } role="search" {
                         input type="search" name="q" value=(query) maxlength=(MAX_QUERY_LENGTH)
                             placeholder="Search" aria-label="Search";
                     }

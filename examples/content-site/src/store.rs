@@ -1,15 +1,16 @@
-//! The documents and their full-text index, in an in-memory SQLite database.
+//! The documents of every channel and their full-text index, in an in-memory SQLite database.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use rusqlite::{Connection, OptionalExtension, Result, params};
+use mcp_core::{Asset, Image, RichText};
+use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{
     Document,
     document::{normalize_path, one_line},
-    markdown, search,
+    links, markdown, search,
 };
 
 /// The longest query that the site takes, in characters. Each word adds to the cost of a search.
@@ -17,11 +18,13 @@ pub const MAX_QUERY_LENGTH: usize = 200;
 
 const SCHEMA: &str = "
     CREATE TABLE documents (
-        id INTEGER PRIMARY KEY, path TEXT NOT NULL UNIQUE, title TEXT NOT NULL, markdown TEXT NOT NULL
+        id INTEGER PRIMARY KEY AUTOINCREMENT, location TEXT NOT NULL UNIQUE, path TEXT NOT NULL,
+        title TEXT NOT NULL, image TEXT, body TEXT NOT NULL, markdown TEXT NOT NULL, editorial_notes TEXT
     );
     CREATE VIRTUAL TABLE search USING fts5(
         path, title, text, tokenize = 'porter unicode61 remove_diacritics 2'
     );
+    CREATE TRIGGER unindex AFTER DELETE ON documents BEGIN DELETE FROM search WHERE rowid = old.id; END;
     -- A word counts most in the title, then in the path, then in the text.
     INSERT INTO search (search, rank) VALUES ('rank', 'bm25(3, 10, 1)');
 ";
@@ -29,10 +32,14 @@ const SCHEMA: &str = "
 /// A document that matches a query.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hit {
-    /// Where the document is in the site.
+    /// The document's id.
+    pub id: i64,
+    /// Where the document is in its channel.
     pub path: String,
     /// The document's title.
     pub title: String,
+    /// The document's page.
+    pub url: Asset,
     /// The passage that matches best.
     pub snippet: String,
 }
@@ -40,7 +47,9 @@ pub struct Hit {
 /// A document in a list.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Summary {
-    /// Where the document is in the site.
+    /// The document's id.
+    pub id: i64,
+    /// Where the document is in its channel.
     pub path: String,
     /// The document's title.
     pub title: String,
@@ -58,15 +67,15 @@ pub struct Listing {
 /// The size of the site.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Stats {
-    /// How many documents there are.
+    /// How many documents the channel has.
     pub documents: u32,
-    /// The size of the documents and their index.
+    /// The size of every channel's documents and their index.
     pub database_bytes: i64,
     /// The version of the database engine.
     pub sqlite_version: &'static str,
 }
 
-/// The site's documents. Its methods block, so async code calls them on the blocking pool.
+/// The site's documents. Each [`Channel`](crate::Channel) reaches its own part of them.
 #[derive(Debug)]
 pub struct Store(Mutex<Connection>);
 
@@ -78,60 +87,68 @@ impl Store {
         Ok(Self(Mutex::new(connection)))
     }
 
-    /// Adds a document, unless its path is taken.
-    pub fn insert(&self, Document { path, title, markdown }: &Document) -> Result<()> {
+    /// Adds a document, or replaces the one at its location, whose id it takes over.
+    pub(crate) fn put(&self, document: &Document) -> Result<()> {
+        let Document { location, path, title, image, body, markdown, editorial_notes, .. } = document;
         let text = one_line(&markdown::plain_text(markdown));
+        let image = image.as_ref().map(|image| &image.0);
         let mut connection = self.connection();
         let transaction = connection.transaction()?;
         transaction.execute(
-            "INSERT INTO documents (path, title, markdown) VALUES (?, ?, ?)",
-            [path, title, markdown],
+            "REPLACE INTO documents VALUES ((SELECT id FROM documents WHERE location = ?1), ?1, ?, ?, ?, ?, ?, ?)",
+            params![location, path, title, image, body.0, markdown, editorial_notes],
         )?;
         transaction.execute(
-            "INSERT INTO search (rowid, path, title, text) VALUES (last_insert_rowid(), ?, ?, ?)",
-            [path, title, &text],
+            "REPLACE INTO search (rowid, path, title, text) VALUES (?, ?, ?, ?)",
+            params![transaction.last_insert_rowid(), path, title, text],
         )?;
         transaction.commit()
     }
 
-    /// The document at `path`.
-    pub fn get(&self, path: &str) -> Result<Option<Document>> {
-        let sql = "SELECT path, title, markdown FROM documents WHERE path = ?";
-        self.connection()
-            .query_one(sql, [normalize_path(path)], |row| {
-                Ok(Document { path: row.get(0)?, title: row.get(1)?, markdown: row.get(2)? })
-            })
-            .optional()
+    pub(crate) fn remove(&self, id: i64) -> Result<()> {
+        self.connection().execute("DELETE FROM documents WHERE id = ?", [id]).map(drop)
     }
 
-    /// Up to `limit` documents, starting at the path `cursor`.
-    pub fn list(&self, cursor: Option<&str>, limit: u16) -> Result<Listing> {
+    pub(crate) fn by_location(&self, location: &str) -> Result<Option<Document>> {
+        let sql = "SELECT * FROM documents WHERE location = ?";
+        self.connection().query_one(sql, [normalize_path(location)], document).optional()
+    }
+
+    pub(crate) fn by_id(&self, id: i64) -> Result<Option<Document>> {
+        self.connection().query_one("SELECT * FROM documents WHERE id = ?", [id], document).optional()
+    }
+
+    /// Up to `limit` of the documents whose location starts with `prefix`, from the location `start` on.
+    pub(crate) fn list(&self, prefix: &str, start: &str, limit: u32) -> Result<Listing> {
         let mut documents: Vec<Summary> = self
             .connection()
-            .prepare("SELECT path, title FROM documents WHERE path >= ? ORDER BY path LIMIT ? + 1")?
-            .query_map(params![cursor.unwrap_or_default(), limit], |row| {
-                Ok(Summary { path: row.get(0)?, title: row.get(1)? })
+            .prepare(
+                "SELECT id, path, title FROM documents WHERE location BETWEEN ? AND ?
+                 ORDER BY location LIMIT ? + 1",
+            )?
+            .query_map(params![start.max(prefix), end_of(prefix), limit], |row| {
+                Ok(Summary { id: row.get(0)?, path: row.get(1)?, title: row.get(2)? })
             })?
             .collect::<Result<_>>()?;
-        let next = if documents.len() > limit.into() { documents.pop() } else { None };
+        let next = if documents.len() > limit as usize { documents.pop() } else { None };
         Ok(Listing { documents, next_cursor: next.map(|next| next.path) })
     }
 
-    /// The best documents that have every word of `query` or, when none has, any of its words.
-    pub fn search(&self, query: &str, limit: u16) -> Result<Vec<Hit>> {
+    /// The best documents under `prefix` that have every word of `query` or, when none has, any of its words.
+    pub(crate) fn search(&self, prefix: &str, query: &str, limit: u16) -> Result<Vec<Hit>> {
         let words = search::quoted_words(query);
         if words.is_empty() {
             return Ok(Vec::new());
         }
-        let hits = self.matching(&words.join(" "), limit)?;
-        if hits.is_empty() { self.matching(&words.join(" OR "), limit) } else { Ok(hits) }
+        let hits = self.matching(prefix, &words.join(" "), limit)?;
+        if hits.is_empty() { self.matching(prefix, &words.join(" OR "), limit) } else { Ok(hits) }
     }
 
-    /// The size of the site.
-    pub fn stats(&self) -> Result<Stats> {
-        let sql = "SELECT (SELECT count(*) FROM documents), page_count * page_size
+    pub(crate) fn stats(&self, prefix: &str) -> Result<Stats> {
+        let sql =
+            "SELECT (SELECT count(*) FROM documents WHERE location BETWEEN ? AND ?), page_count * page_size
                    FROM pragma_page_count, pragma_page_size";
-        self.connection().query_one(sql, [], |row| {
+        self.connection().query_one(sql, [prefix, &end_of(prefix)], |row| {
             Ok(Stats {
                 documents: row.get(0)?,
                 database_bytes: row.get(1)?,
@@ -140,17 +157,20 @@ impl Store {
         })
     }
 
-    fn matching(&self, expression: &str, limit: u16) -> Result<Vec<Hit>> {
+    fn matching(&self, prefix: &str, expression: &str, limit: u16) -> Result<Vec<Hit>> {
         self.connection()
             .prepare(
-                "SELECT path, title, highlight(search, 2, ?, '') FROM search
-                 WHERE search MATCH ? ORDER BY rank LIMIT ?",
+                "SELECT id, search.path, search.title, highlight(search, 2, ?, '')
+                 FROM search CROSS JOIN documents ON id = search.rowid
+                 WHERE search MATCH ? AND location BETWEEN ? AND ? ORDER BY rank LIMIT ?",
             )?
-            .query_map(params![search::MARK, expression, limit], |row| {
+            .query_map(params![search::MARK, expression, prefix, end_of(prefix), limit], |row| {
                 Ok(Hit {
-                    path: row.get(0)?,
-                    title: row.get(1)?,
-                    snippet: search::snippet(row.get_ref(2)?.as_str()?),
+                    id: row.get(0)?,
+                    path: row.get(1)?,
+                    title: row.get(2)?,
+                    url: links::to(row.get_ref(1)?.as_str()?).into(),
+                    snippet: search::snippet(row.get_ref(3)?.as_str()?),
                 })
             })?
             .collect()
@@ -160,4 +180,23 @@ impl Store {
         // A panic rolls back any open transaction, so the connection is still sound.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Sorts after all that starts with `prefix`. A range uses the index and, unlike `LIKE`, has no wildcards.
+fn end_of(prefix: &str) -> String {
+    format!("{prefix}{}", char::MAX)
+}
+
+fn document(row: &Row<'_>) -> Result<Document> {
+    Ok(Document {
+        id: row.get("id")?,
+        location: row.get("location")?,
+        path: row.get("path")?,
+        title: row.get("title")?,
+        url: links::to(row.get_ref("path")?.as_str()?).into(),
+        image: row.get::<_, Option<String>>("image")?.map(Image),
+        body: RichText(row.get("body")?),
+        markdown: row.get("markdown")?,
+        editorial_notes: row.get("editorial_notes")?,
+    })
 }

@@ -2,50 +2,44 @@
 
 use std::{fs, path::Path};
 
-use content_site::{Document, folder, store::Store};
-use tempfile::TempDir;
+use content_site::{Channel, Document};
+use mcp_core::ContentRoot;
 
-fn parse(text: &str) -> Document {
-    Document::parse("page.md", text.as_bytes()).unwrap()
+use crate::folder_of;
+
+fn parse(bytes: impl AsRef<[u8]>) -> Document {
+    Document::parse(&ContentRoot::new("/site"), "page.md", bytes.as_ref()).unwrap()
 }
 
-fn folder_of(files: &[(&str, &[u8])]) -> TempDir {
-    let root = TempDir::new().unwrap();
-    for (path, bytes) in files {
-        let file = root.path().join(path);
-        fs::create_dir_all(file.parent().unwrap()).unwrap();
-        fs::write(file, bytes).unwrap();
-    }
-    root
+fn paths(channel: &Channel) -> Vec<String> {
+    channel.list(None, 100).unwrap().documents.into_iter().map(|document| document.path).collect()
 }
 
 /// The paths that were loaded, and a line for each file that was skipped.
 fn load(root: &Path) -> (Vec<String>, Vec<String>) {
-    let store = Store::new().unwrap();
-    let skipped = folder::load(root, &store).unwrap();
-    let line = |skipped: folder::Skipped| {
-        format!("{}: {}", skipped.file.strip_prefix(root).unwrap().display(), skipped.reason)
-    };
-    let documents = store.list(None, 100).unwrap().documents;
-    (documents.into_iter().map(|document| document.path).collect(), skipped.into_iter().map(line).collect())
+    let channel = Channel::public(root).unwrap();
+    let skipped = crate::load(&channel, "").skipped;
+    let lines =
+        skipped.iter().map(|(file, reason)| format!("{}: {reason}", file.file_name().unwrap().display()));
+    (paths(&channel), lines.collect())
 }
 
 #[test]
 fn front_matter_line_ends_and_byte_order_marks_give_the_same_document() {
-    let expected =
-        Document { path: "page.md".into(), title: "Café".into(), markdown: "One\n\nTwo\n".into() };
+    let expected = Document { title: "Café".into(), ..parse("One\n\nTwo\n") };
+    assert_eq!(expected.markdown, "One\n\nTwo\n");
     for matter in [
         "---\ntitle: Café\ntags: [a, b]\n---\n",
         "\n--- \n\ntitle: \"Café\" # quoted\n---  \n\n",
         "---\nTitle: >\n  Café\n---\n",
-        "+++\ntitle = 'Café'\ndate = 2024-05-01\n[extra]\ntitle = 'Other'\n+++\n",
+        "+++\ntitle = 'Café'\ndate = 2024-05-01\n[image]\ntitle = 'Other'\n+++\n",
     ] {
         for line_end in ["\n", "\r\n", "\r"] {
             let text = format!("{matter}One\n\nTwo\n").replace('\n', line_end);
             let marked = format!("\u{feff}{text}");
             let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
             for bytes in [text.as_bytes(), marked.as_bytes(), &utf16] {
-                assert_eq!(Document::parse("page.md", bytes).unwrap(), expected, "{bytes:?}");
+                assert_eq!(parse(bytes), expected, "{bytes:?}");
             }
         }
     }
@@ -77,7 +71,7 @@ fn a_rule_is_not_front_matter() {
 #[test]
 fn a_folder_gives_its_visible_markdown_files() {
     let root = folder_of(&[
-        ("README.MD", b""),
+        ("README.MD", &b""[..]),
         ("guides/first steps.markdown", b""),
         ("folder.md/inside.md", b""),
         ("logo.png", b"\x89PNG"),
@@ -91,16 +85,16 @@ fn a_folder_gives_its_visible_markdown_files() {
 
 #[test]
 fn an_accent_in_a_name_is_found_however_it_is_spelt() {
-    let store = crate::store_of(&[("cafe\u{301}.md", "")]);
+    let channel = crate::channel_of(&[("cafe\u{301}.md", "")]);
     for path in ["cafe\u{301}.md", "caf\u{e9}.md"] {
-        assert_eq!(store.get(path).unwrap().unwrap().path, "caf\u{e9}.md");
+        assert_eq!(channel.by_path(path).unwrap().unwrap().path, "caf\u{e9}.md");
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_read_is_named_and_the_rest_load() {
     let root = folder_of(&[
-        ("good.md", b"Fine"),
+        ("good.md", &b"Fine"[..]),
         ("latin1.md", b"caf\xe9"),
         ("nul.md", b"H\0i\0"),
         ("toml.md", b"+++\ndraft = true\ntitle = unquoted\n+++\n"),
@@ -120,11 +114,41 @@ fn a_file_that_cannot_be_read_is_named_and_the_rest_load() {
 fn links_out_of_the_folder_are_named_and_not_followed() {
     use std::os::unix::fs::symlink;
 
-    let (root, outside) = (folder_of(&[]), folder_of(&[("private.md", b"Private")]));
+    let (root, outside) = (tempfile::tempdir().unwrap(), folder_of(&[("private.md", b"Private")]));
     symlink(outside.path().join("private.md"), root.path().join("file.md")).unwrap();
     symlink(outside.path(), root.path().join("folder")).unwrap();
     let (loaded, skipped) = load(root.path());
     assert_eq!(loaded, [""; 0]);
     assert_eq!(skipped.len(), 2);
     assert!(skipped.iter().all(|line| line.contains("symbolic links")), "{skipped:?}");
+}
+
+#[test]
+fn a_reload_reports_what_changed_in_its_place_and_nothing_else() {
+    let root = folder_of(&[
+        ("a/same.md", ""),
+        ("a/text.md", "old"),
+        ("a/title.md", ""),
+        ("a/z/gone.md", "lost"),
+        ("ab.md", ""),
+    ]);
+    let channel = Channel::public(root.path()).unwrap();
+    crate::load(&channel, "");
+    let id = channel.by_path("a/text.md").unwrap().unwrap().id;
+    for (path, text) in
+        [("a/text.md", "fresh"), ("a/title.md", "# New"), ("a/new.md", ""), ("ab.md", "# Not yet")]
+    {
+        fs::write(root.path().join(path), text).unwrap();
+    }
+    fs::remove_dir_all(root.path().join("a/z")).unwrap();
+
+    let reload = |place| {
+        let changes = crate::load(&channel, place).changes;
+        changes.iter().map(|change| format!("{} {}", change.path, change.in_list)).collect::<Vec<_>>()
+    };
+    assert_eq!(reload("a/text.md"), ["a/text.md false"]);
+    assert_eq!(reload("a"), ["a/new.md true", "a/title.md true", "a/z/gone.md true"]);
+    assert_eq!(paths(&channel), ["a/new.md", "a/same.md", "a/text.md", "a/title.md", "ab.md"]);
+    assert_eq!(channel.search("fresh", 10).unwrap()[0].id, id);
+    assert!(channel.search("old lost", 10).unwrap().is_empty());
 }

@@ -1,7 +1,5 @@
 //! The site's own pages and login.
 
-use std::sync::Arc;
-
 use axum::{
     Router,
     body::{Body, to_bytes},
@@ -10,10 +8,10 @@ use axum::{
 use tower::ServiceExt;
 
 fn site(files: &[(&str, &str)]) -> Router {
-    content_site::app(Arc::new(crate::store_of(files)), "s3cret").unwrap()
+    content_site::app(&[crate::serve(crate::channel_of(files))], "s3cret").unwrap()
 }
 
-async fn get_as(site: &Router, uri: &str, authorization: Option<&str>) -> (StatusCode, String) {
+pub(crate) async fn get_as(site: &Router, uri: &str, authorization: Option<&str>) -> (StatusCode, String) {
     let request =
         authorization.iter().fold(Request::get(uri), |get, value| get.header("authorization", *value));
     let response = site.clone().oneshot(request.body(Body::empty()).unwrap()).await.unwrap();

@@ -1,16 +1,20 @@
 //! The program itself: its options, and what it prints.
 
 use std::{
-    io::{BufRead, BufReader, Read, Write},
+    io::{self, BufRead, BufReader, Write},
     net::TcpStream,
     process::{Child, Command, Stdio},
+    time::Duration,
 };
 
 use serde_json::{Value, json};
 
 fn program(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_content-site"));
-    command.args(["--listen", "127.0.0.1:0"]).args(args).current_dir(std::env::temp_dir());
+    if !args.contains(&"--stdio") {
+        command.args(["--listen", "127.0.0.1:0"]);
+    }
+    command.args(args).current_dir(std::env::temp_dir());
     command
 }
 
@@ -33,12 +37,16 @@ impl Running {
         rest.unwrap_or_else(|| panic!("no {label:?} in {:?}", self.banner)).trim()
     }
 
-    fn post(&self, headers: &str, body: &str) -> Value {
+    fn send(&self, headers: &str, body: &str) -> TcpStream {
         let mut stream = TcpStream::connect(self.printed("Site: http://")).unwrap();
         let head = format!("Content-Type: application/json\r\nContent-Length: {}\r\n{headers}", body.len());
         write!(stream, "POST /mcp HTTP/1.0\r\n{head}\r\n{body}").unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        stream
+    }
+
+    fn post(&self, headers: &str, body: &str) -> Value {
+        let response = io::read_to_string(self.send(headers, body)).unwrap();
         serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap()
     }
 }
@@ -81,4 +89,40 @@ fn a_bad_option_stops_it_with_the_cause() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(!output.status.success() && stderr.contains(cause), "{stderr}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_open_stream_does_not_hold_up_a_shutdown() {
+    let mut site = Running::start();
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let params = json!({ "_meta": meta, "notifications": { "resourcesListChanged": true } });
+    let listen = json!({ "jsonrpc": "2.0", "id": 1, "method": "subscriptions/listen", "params": params });
+    let headers = "MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: subscriptions/listen\r\n";
+    let mut lines = BufReader::new(site.send(headers, &listen.to_string())).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.contains("notifications/subscriptions/acknowledged")));
+
+    let stop = format!("kill -TERM {}", site.child.id());
+    assert!(Command::new("sh").args(["-c", &stop]).status().unwrap().success());
+    assert!(lines.any(|line| line.contains("\"result\"")), "the stream ends with its result");
+    assert!(site.child.wait().unwrap().success());
+}
+
+#[test]
+fn over_stdio_it_writes_only_replies_and_ends_with_its_input() {
+    let mut child = program(&["--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let params = json!({ "name": "get_document", "arguments": { "path": "content-site.md" } });
+    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    writeln!(child.stdin.take().unwrap(), "{call}").unwrap();
+
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success());
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let document: Value =
+        serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap();
+    let url = document["url"].as_str().unwrap();
+    assert!(url.starts_with("file://") && url.ends_with("/docs/content-site.md"), "{url}");
 }

@@ -1,18 +1,15 @@
 //! The MCP tools, through Inlay's test client.
 
-use std::sync::Arc;
-
 use mcp_core::{CallerContext, Revision, testing::TestClient};
 use serde_json::{Value, json};
 
 fn visitor() -> TestClient {
-    let store = crate::store_of(&[
+    crate::client_of(&[
         ("a.md", "---\ntitle: Cells\n---\nA `RefCell<T>` is a cell."),
         ("b.md", "Another cell."),
         ("c/d é.md", ""),
         ("e.md", ""),
-    ]);
-    TestClient::new(&content_site::mcp::server(Arc::new(store)).unwrap())
+    ])
 }
 
 async fn tool_names(client: &TestClient) -> Vec<String> {
@@ -27,11 +24,14 @@ async fn a_search_leads_to_a_document_in_every_revision() {
     for &revision in Revision::ALL.iter() {
         let client = visitor().revision(revision);
         let found = client.call("search_documents", json!({ "query": "cell", "limit": 1 })).await.unwrap();
-        let hit = json!({ "path": "a.md", "title": "Cells", "snippet": "A RefCell<T> is a cell." });
+        let hit = json!({ "id": 1, "path": "a.md", "title": "Cells", "url": "https://example.com/docs/a.md",
+            "snippet": "A RefCell<T> is a cell." });
         assert_eq!(found.json(), json!({ "result": [hit] }));
 
         let document = client.call("get_document", json!({ "path": hit["path"] })).await.unwrap();
-        assert_eq!(document.json()["markdown"], "A `RefCell<T>` is a cell.");
+        assert_eq!(document.json()["body"], "A `RefCell<T>` is a cell.");
+        let by_id = client.call("get_document_by_id", json!({ "id": hit["id"] })).await.unwrap();
+        assert_eq!(by_id.json(), document.json());
     }
 }
 
@@ -69,7 +69,10 @@ async fn a_mistake_is_explained_to_the_model() {
 async fn only_the_admin_role_has_admin_info() {
     let editor = visitor().caller(CallerContext::authenticated("editor").with_roles(["editor"]));
     for client in [visitor(), editor] {
-        assert_eq!(tool_names(&client).await, ["get_document", "list_documents", "search_documents"]);
+        assert_eq!(
+            tool_names(&client).await,
+            ["get_document", "get_document_by_id", "list_documents", "search_documents"]
+        );
         let refusal = client.call("admin_info", json!({})).await.unwrap_err();
         assert_eq!(refusal.to_string(), "Unknown tool: admin_info (-32602)");
     }
