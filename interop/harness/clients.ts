@@ -19,7 +19,7 @@ export interface ClientUnderTest {
   connect(url: URL, token?: string): Promise<Connection>;
 }
 
-const IDENTITY = { name: "inlay-interop", version: "1.0.0" };
+export const IDENTITY = { name: "inlay-interop", version: "1.0.0" };
 
 function bearer(token?: string): { requestInit?: RequestInit } {
   return token ? { requestInit: { headers: { Authorization: `Bearer ${token}` } } } : {};
