@@ -10,6 +10,7 @@ use std::task::{Context, Poll, Waker};
 use bytes::Bytes;
 use http::StatusCode;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::{Body, Reply, to_json};
 use crate::lock::lock;
@@ -17,6 +18,9 @@ use crate::signal::Signal;
 
 /// Past this many unread bytes, a client is behind: it gets only the latest progress, and no log messages.
 const BACKLOG: usize = 256 << 10;
+/// Changes cannot be dropped in silence. Past this many unread bytes their stream ends, so that its client
+/// looks afresh.
+const CHANGES_BACKLOG: usize = 1 << 20;
 
 /// The messages that wait for a client. Sending never blocks, and a slow reader cannot make it grow.
 #[derive(Debug, Default)]
@@ -32,7 +36,10 @@ struct Queue {
     bytes: usize,
     /// The latest progress, while the client is behind.
     progress: Option<Bytes>,
-    dropped_logs: usize,
+    /// How many log messages were dropped, and the level of the last, which the client is known to want.
+    dropped_logs: (usize, Value),
+    /// The reply is made. A write may outlive it, but nothing may follow it.
+    closed: bool,
     reader: Option<Waker>,
 }
 
@@ -42,17 +49,14 @@ impl Queue {
         self.messages.push_back(message);
     }
 
-    fn pop(&mut self) -> Option<Bytes> {
-        let message = self.messages.pop_front().inspect(|message| self.bytes -= message.len());
-        message.or_else(|| self.progress.take()).or_else(|| {
-            let dropped = std::mem::take(&mut self.dropped_logs);
-            let data =
-                (dropped > 0).then(|| format!("{dropped} log messages were dropped: they came too fast"))?;
-            Some(notification(
-                "notifications/message",
-                &serde_json::json!({ "level": "warning", "data": data }),
-            ))
-        })
+    fn move_to(&mut self, ready: &mut VecDeque<Bytes>) {
+        self.bytes = 0;
+        ready.append(&mut self.messages);
+        ready.extend(self.progress.take());
+        if let (dropped @ 1.., level) = std::mem::take(&mut self.dropped_logs) {
+            let data = format!("{dropped} log messages were dropped: they came too fast");
+            ready.push_back(notification("notifications/message", &json!({ "level": level, "data": data })));
+        }
     }
 }
 
@@ -63,7 +67,9 @@ fn notification(method: &str, params: &impl Serialize) -> Bytes {
 impl Outbox {
     fn send(&self, add: impl FnOnce(&mut Queue)) {
         let mut queue = lock(&self.queue);
-        add(&mut queue);
+        if !queue.closed {
+            add(&mut queue);
+        }
         let reader = queue.reader.take();
         drop(queue);
         reader.into_iter().for_each(Waker::wake);
@@ -80,7 +86,9 @@ impl Outbox {
     pub(crate) fn announce(&self, method: &str, params: &impl Serialize) {
         let message = notification(method, params);
         self.send(|queue| {
-            if !queue.messages.contains(&message) {
+            if queue.bytes >= CHANGES_BACKLOG {
+                self.ended.raise();
+            } else if !queue.messages.contains(&message) {
                 queue.push(message);
             }
         });
@@ -88,15 +96,18 @@ impl Outbox {
 
     pub(crate) fn progress(&self, params: &impl Serialize) {
         let message = notification("notifications/progress", params);
-        self.send(|queue| match queue.progress.is_none() && queue.bytes < BACKLOG {
+        self.send(|queue| match queue.bytes < BACKLOG {
             true => queue.push(message),
             false => queue.progress = Some(message),
         });
     }
 
-    pub(crate) fn log(&self, params: &impl Serialize) {
+    pub(crate) fn log(&self, params: &Value) {
         let message = notification("notifications/message", params);
-        self.send(|queue| if queue.bytes < BACKLOG { queue.push(message) } else { queue.dropped_logs += 1 });
+        self.send(|queue| match queue.bytes < BACKLOG {
+            true => queue.push(message),
+            false => queue.dropped_logs = (queue.dropped_logs.0 + 1, params["level"].clone()),
+        });
     }
 }
 
@@ -105,59 +116,52 @@ pub struct Messages {
     outbox: Arc<Outbox>,
     /// It makes progress as the stream is read.
     work: Option<Pin<Box<dyn Future<Output = Reply> + Send>>>,
+    /// The outbox is emptied in one go, so that a busy sender cannot keep the work from its turn.
+    ready: VecDeque<Bytes>,
     last: Option<Box<Reply>>,
 }
 
 impl Messages {
     pub(crate) fn new(outbox: Arc<Outbox>, work: impl Future<Output = Reply> + Send + 'static) -> Self {
-        Self { outbox, work: Some(Box::pin(work)), last: None }
+        Self { outbox, work: Some(Box::pin(work)), ready: VecDeque::new(), last: None }
     }
 
     /// A plain reply if the work ends before anything is sent, and this stream otherwise.
     pub(crate) async fn into_reply(mut self) -> Reply {
-        poll_fn(|cx| {
-            self.advance(cx);
-            let mut queue = lock(&self.outbox.queue);
-            if self.work.is_some() && queue.messages.is_empty() {
-                queue.reader = Some(cx.waker().clone());
-                return Poll::Pending;
-            }
-            Poll::Ready(self.last.take_if(|_| queue.messages.is_empty()))
-        })
-        .await
-        .map_or_else(|| self.into_stream(), |reply| *reply)
+        poll_fn(|cx| self.poll_ready(cx)).await;
+        self.last.take_if(|_| self.ready.is_empty()).map_or_else(|| self.into_stream(), |reply| *reply)
     }
 
     pub(crate) fn into_stream(self) -> Reply {
         Reply::new(StatusCode::OK, Body::Stream(self))
     }
 
-    fn advance(&mut self, cx: &mut Context<'_>) {
+    /// Waits until a message is ready or the work is over.
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        let Some(work) = self.work.as_mut().filter(|_| self.ready.is_empty()) else { return Poll::Ready(()) };
         // What the work sends now is read next, so it need wake nobody.
         lock(&self.outbox.queue).reader = None;
-        if let Some(Poll::Ready(reply)) = self.work.as_mut().map(|work| work.as_mut().poll(cx)) {
+        if let Poll::Ready(reply) = work.as_mut().poll(cx) {
             (self.work, self.last) = (None, Some(Box::new(reply)));
         }
+        let mut queue = lock(&self.outbox.queue);
+        queue.closed = self.work.is_none();
+        queue.move_to(&mut self.ready);
+        if self.ready.is_empty() && !queue.closed {
+            queue.reader = Some(cx.waker().clone());
+            return Poll::Pending;
+        }
+        Poll::Ready(())
     }
 
     /// Polls for the next message, as a `Stream` does.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Bytes>> {
-        if let Some(message) = lock(&self.outbox.queue).pop() {
-            return Poll::Ready(Some(message));
-        }
-        self.advance(cx);
-        let mut queue = lock(&self.outbox.queue);
-        match queue.pop() {
-            None if self.work.is_some() => {
-                queue.reader = Some(cx.waker().clone());
-                Poll::Pending
-            }
-            None => Poll::Ready(self.last.take().and_then(|reply| match reply.body {
+        self.poll_ready(cx).map(|()| {
+            self.ready.pop_front().or_else(|| match self.last.take()?.body {
                 Body::Json(json) => Some(json),
                 Body::Empty | Body::Stream(_) => None,
-            })),
-            message => Poll::Ready(message),
-        }
+            })
+        })
     }
 
     /// The next message, or `None` at the end.
