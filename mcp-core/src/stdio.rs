@@ -3,7 +3,7 @@
 //! A thread of its own reads, and answers on the spot whatever is ready at once, so that a quick call costs a
 //! read and a write. Anything that has to wait moves to a task.
 
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
@@ -11,7 +11,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::runtime::Handle;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc::{self, Receiver, Sender, WeakSender};
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 
 use crate::envelope::{Body, Incoming, Reply};
 use crate::lock::lock;
@@ -21,11 +23,11 @@ use crate::{CallerContext, Revision, Server};
 
 /// How long reads may go on after the input has ended. Writes always run to their end.
 const GRACE: Duration = Duration::from_secs(5);
-
-type Output = Arc<Mutex<BufWriter<Box<dyn Write + Send>>>>;
+const BUFFER: usize = 64 << 10;
 
 impl Server {
-    /// Serves the client that started this process, as `caller`, until standard input ends.
+    /// Serves the client that started this process, as `caller`, until standard input ends or the server
+    /// is [shut down](Self::shutdown). Writes then run to their end, and reads get five seconds.
     ///
     /// Nothing else may write to standard output, so send your log to standard error.
     ///
@@ -47,41 +49,33 @@ impl Server {
         output: impl Write + Send + 'static,
         caller: CallerContext,
     ) -> io::Result<()> {
-        let output: Output = Arc::new(Mutex::new(BufWriter::with_capacity(64 << 10, Box::new(output))));
-        let (later, queue) = mpsc::channel(64);
         let link = Arc::new(Link {
             server: self.clone(),
             caller,
+            output: Mutex::new(BufWriter::with_capacity(BUFFER, Box::new(output))),
             input_ended: Signal::default(),
             closed: Signal::default(),
         });
-        let _closing = CloseOnDrop(Arc::clone(&link));
-        // Cancellations match on a session, which under 2026-07-28 no handshake will give.
-        let session = SessionId::issue(Revision::V2025_03_26, Capabilities::default()).to_string().into();
-        let reader = Reader {
-            link: Arc::clone(&link),
-            output: Arc::clone(&output),
-            later,
-            session,
-            runtime: Handle::current(),
-        };
-        let reading = on_thread("mcp-stdin", move || reader.run(BufReader::with_capacity(64 << 10, input)))?;
-        let mut writing = pin!(on_thread("mcp-stdout", move || write_queue(queue, &output))?);
+        let closing = CloseOnDrop(Arc::clone(&link));
+        let (later, queue) = mpsc::channel(64);
+        let (reader, writer) = (Reader::new(&link, later.downgrade()), Arc::clone(&link));
+        let reading = on_thread("mcp-stdin", move || reader.run(BufReader::with_capacity(BUFFER, input)))?;
+        let writing = on_thread("mcp-stdout", move || writer.write_queue(queue))?;
 
-        let read = self.0.shutdown.begun.unless_raised(pin!(reading)).await;
+        let shutdown = &self.0.shutdown;
+        let read = shutdown.begun.unless_raised(pin!(reading)).await.unwrap_or(Ok(()));
         link.input_ended.raise();
-        // The queue closes once the reader and every task are gone. After a shutdown, the reader may never be.
-        let drained =
-            tokio::time::timeout(if read.is_some() { GRACE } else { GRACE / 50 }, &mut writing).await;
-        self.0.shutdown.writes_finished().await;
-        let written = match drained {
-            Err(_) => tokio::time::timeout(GRACE / 50, writing).await.unwrap_or(Ok(())),
-            Ok(written) => written,
-        };
-        match read.unwrap_or(Ok(())).and(written) {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            ended => ended,
-        }
+        // Each unanswered request has a sender of its own, so the writer ends with the last reply.
+        drop(later);
+        shutdown.writes_finished().await;
+        let written = tokio::time::timeout(GRACE, writing).await.unwrap_or(Ok(()));
+        drop(closing);
+        // A write that had to wait for its budget may have begun only during the grace.
+        shutdown.writes_finished().await;
+        read.and(written).or_else(|error| match error.kind() {
+            ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => Ok(()),
+            _ => Err(error),
+        })
     }
 }
 
@@ -95,26 +89,12 @@ where
     Ok(async { ended.await.map_err(io::Error::other)? })
 }
 
-fn write_line(output: &Output, message: &[u8]) -> io::Result<()> {
-    let mut output = lock(output);
-    output.write_all(message)?;
-    output.write_all(b"\n")
-}
-
-fn write_queue(mut queue: mpsc::Receiver<Bytes>, output: &Output) -> io::Result<()> {
-    while let Some(message) = queue.blocking_recv() {
-        write_line(output, &message)?;
-        if queue.is_empty() {
-            lock(output).flush()?;
-        }
-    }
-    Ok(())
-}
-
-/// What the reader and the tasks share.
+/// What the threads and the tasks share.
 struct Link {
     server: Server,
     caller: CallerContext,
+    output: Mutex<BufWriter<Box<dyn Write + Send>>>,
+    /// No more is read, so streams of changes end and questions go unanswered.
     input_ended: Signal,
     /// Serving is over, and what is left is dropped as in a hang-up.
     closed: Signal,
@@ -124,6 +104,7 @@ struct CloseOnDrop(Arc<Link>);
 
 impl Drop for CloseOnDrop {
     fn drop(&mut self) {
+        self.0.input_ended.raise();
         self.0.closed.raise();
     }
 }
@@ -138,37 +119,72 @@ impl Link {
         }
     }
 
-    async fn send(&self, reply: Reply, later: &mpsc::Sender<Bytes>) {
+    fn write_line(&self, message: &[u8]) -> io::Result<()> {
+        let mut output = lock(&self.output);
+        output.write_all(message)?;
+        output.write_all(b"\n")
+    }
+
+    fn flush(&self) -> io::Result<()> {
+        lock(&self.output).flush()
+    }
+
+    fn write_queue(&self, mut queue: Receiver<Bytes>) -> io::Result<()> {
+        while let Some(message) = queue.blocking_recv() {
+            self.write_line(&message)?;
+            if queue.is_empty() {
+                self.flush()?;
+            }
+        }
+        self.flush()
+    }
+
+    /// Queues a reply's messages for the writer, on a task of its own.
+    fn send_later(
+        self: &Arc<Self>,
+        reply: impl Future<Output = Reply> + Send + 'static,
+        later: Sender<Bytes>,
+    ) -> JoinHandle<()> {
+        let link = Arc::clone(self);
+        tokio::spawn(async move {
+            link.closed.unless_raised(pin!(async { link.send(reply.await, &later).await })).await;
+        })
+    }
+
+    /// Gives up if the writer is gone.
+    async fn send(&self, reply: Reply, later: &Sender<Bytes>) -> Option<()> {
         let mut messages = match reply.body {
-            Body::Empty => return,
-            Body::Json(json) => return drop(later.send(json).await),
+            Body::Empty => return None,
+            Body::Json(json) => return later.send(json).await.ok(),
             Body::Stream(messages) => messages,
         };
+        while let Some(message) = self.input_ended.unless_raised(pin!(messages.next())).await {
+            later.send(message?).await.ok()?;
+        }
+        messages.end_input();
         loop {
-            let next = self.input_ended.unless_raised(pin!(messages.next())).await;
-            let next = if let Some(next) = next {
-                next
-            } else {
-                messages.end_input();
-                messages.next().await
-            };
-            let Some(message) = next else { return };
-            if later.send(message).await.is_err() {
-                return;
-            }
+            later.send(messages.next().await?).await.ok()?;
         }
     }
 }
 
 struct Reader {
     link: Arc<Link>,
-    output: Output,
-    later: mpsc::Sender<Bytes>,
+    /// Weak, since a reader that waits for input must not keep the writer from ending.
+    later: WeakSender<Bytes>,
     session: Arc<str>,
+    /// The session's stream of changes.
+    changes: Option<JoinHandle<()>>,
     runtime: Handle,
 }
 
 impl Reader {
+    fn new(link: &Arc<Link>, later: WeakSender<Bytes>) -> Self {
+        // Cancellations match on a session, which under 2026-07-28 no handshake will give.
+        let session = SessionId::issue(Revision::V2025_03_26, Capabilities::default()).to_string().into();
+        Self { link: Arc::clone(link), later, session, changes: None, runtime: Handle::current() }
+    }
+
     fn run(mut self, mut input: BufReader<impl Read>) -> io::Result<()> {
         let runtime = self.runtime.clone();
         let _entered = runtime.enter();
@@ -176,65 +192,57 @@ impl Reader {
         loop {
             // Replies wait only while more requests are at hand. A client that does not read stops us here.
             if !input.buffer().contains(&b'\n') {
-                lock(&self.output).flush()?;
+                self.link.flush()?;
             }
             let mut line = Vec::new();
             let length = (&mut input).take((limit as u64).saturating_add(2)).read_until(b'\n', &mut line)?;
-            if length == 0 || self.link.closed.is_raised() {
-                return Ok(());
-            }
+            let serving = length > 0 && !self.link.input_ended.is_raised();
+            let Some(later) = self.later.upgrade().filter(|_| serving) else { return Ok(()) };
             if !line.ends_with(b"\n") && length > limit {
+                self.reply(Reply::too_large(limit), later)?;
+                self.link.flush()?;
                 input.skip_until(b'\n')?;
-                self.reply(Reply::too_large(limit))?;
             } else if !line.trim_ascii().is_empty() {
-                self.answer(line)?;
+                self.answer(line, later)?;
             }
         }
     }
 
-    fn answer(&mut self, line: Vec<u8>) -> io::Result<()> {
+    fn answer(&mut self, line: Vec<u8>, later: Sender<Bytes>) -> io::Result<()> {
         let (link, session) = (Arc::clone(&self.link), Arc::clone(&self.session));
-        let mut reply =
-            Box::pin(
-                async move { link.server.handle_incoming(link.incoming(line.trim_ascii(), &session)).await },
-            );
+        let reply =
+            async move { link.server.handle_incoming(link.incoming(line.trim_ascii(), &session)).await };
+        let mut reply = Box::pin(reply);
         match reply.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(reply) => self.reply(reply),
-            Poll::Pending => {
-                self.send_later(reply);
-                Ok(())
-            }
-        }
+            Poll::Ready(reply) => return self.reply(reply, later),
+            Poll::Pending => self.link.send_later(reply, later),
+        };
+        Ok(())
     }
 
-    fn reply(&mut self, mut reply: Reply) -> io::Result<()> {
-        if let Some(session) = reply.session.take() {
-            self.session = session.into();
-            // An older client hears of changes on this same channel.
-            if self.link.server.notifies_of_changes() {
-                let stream = self
-                    .runtime
-                    .block_on(self.link.server.open_stream(self.link.incoming(&[], &self.session)));
-                self.write(reply)?;
-                return if matches!(stream.body, Body::Stream(_)) { self.write(stream) } else { Ok(()) };
-            }
-        }
-        self.write(reply)
-    }
-
-    fn write(&self, reply: Reply) -> io::Result<()> {
+    fn reply(&mut self, reply: Reply, later: Sender<Bytes>) -> io::Result<()> {
         match &reply.body {
             Body::Empty => {}
-            Body::Json(json) => write_line(&self.output, json)?,
-            Body::Stream(_) => self.send_later(async { reply }),
+            Body::Stream(_) => drop(self.link.send_later(async { reply }, later)),
+            Body::Json(json) => {
+                self.link.write_line(json)?;
+                if let Some(session) = &reply.session {
+                    self.begin_session(session, later);
+                }
+            }
         }
         Ok(())
     }
 
-    fn send_later(&self, reply: impl Future<Output = Reply> + Send + 'static) {
-        let (link, later) = (Arc::clone(&self.link), self.later.clone());
-        self.runtime.spawn(async move {
-            link.closed.unless_raised(pin!(async { link.send(reply.await, &later).await })).await;
-        });
+    /// An older client hears of changes on this same channel, from its handshake on.
+    fn begin_session(&mut self, session: &str, later: Sender<Bytes>) {
+        self.session = session.into();
+        self.changes.take().inspect(|earlier| earlier.abort());
+        if self.link.server.notifies_of_changes() {
+            let opening = self.link.server.open_stream(self.link.incoming(&[], session));
+            let stream = self.runtime.block_on(opening);
+            let opened = matches!(stream.body, Body::Stream(_));
+            self.changes = opened.then(|| self.link.send_later(async { stream }, later));
+        }
     }
 }

@@ -33,6 +33,9 @@ async fn can_read(request: &Request<'_>, uri: &str) -> Result<bool, CallError> {
 }
 
 pub(super) async fn listen(request: Request<'_>) -> Reply {
+    // First of all, since the client may cancel while its resources are being checked.
+    let (address, cancelled) = (request.sender.address(&request.id), Arc::<Signal>::default());
+    let cancellable = address.map(|address| request.sender.server().running.plug(&address, &cancelled));
     let opened = async {
         let (interest, honoured) = interest(&request).await?;
         let listener = listener(&request.sender, interest, Some(&request));
@@ -45,9 +48,7 @@ pub(super) async fn listen(request: Request<'_>) -> Reply {
     };
     // Closing the stream is how a client ends it, and no failure.
     request.observation.end(Ending::Result);
-    let (responder, cancelled) = (request.responder, Arc::<Signal>::default());
-    let address = responder.sender.address(&responder.id);
-    let cancellable = address.map(|address| responder.sender.server().running.plug(&address, &cancelled));
+    let responder = request.responder;
     let stream = Messages::new(outbox, async move {
         let _cancellable = cancellable;
         let Some(()) = cancelled.unless_raised(pin!(ended)).await else { return Reply::accepted() };
