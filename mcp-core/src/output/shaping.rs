@@ -16,6 +16,11 @@ pub(crate) struct Shaping {
 }
 
 impl Shaping {
+    /// Whether a JSON result could be shaped differently for different callers.
+    pub(crate) fn may_vary(&self) -> bool {
+        !self.rules.is_empty() || self.mapper.is_some()
+    }
+
     /// Compiles the mixins, and names each one that cannot be upheld.
     pub(crate) fn prepare(&mut self, public_url: Option<&str>) -> Vec<String> {
         self.media.site = public_url.and_then(|url| url.parse().ok());

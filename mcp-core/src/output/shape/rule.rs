@@ -71,6 +71,10 @@ impl FieldRule {
 }
 
 impl Rules {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     /// # Errors
     ///
     /// One message for each mixin that cannot be upheld.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::list::invalid_cursor;
 use crate::CallError;
-use crate::envelope::{Reply, RpcError};
+use crate::envelope::{Freshness, Reply, RpcError};
 use crate::json::Json;
 use crate::method::{Kind, ResourceSource, Settled};
 use crate::output::{Data, Output, write_resource};
@@ -69,10 +69,22 @@ pub(super) async fn read(mut request: Request<'_>) -> Reply {
     };
     let (target, uri) =
         (Target { method: Arc::clone(&source.method), name: &uri, arguments }, uri.to_string());
-    request.invoke(target, move |responder, settled| answer(responder, &source, &uri, settled)).await
+    // A cache knows a read by its URI, so it must not keep one that depends on a user's answers.
+    let answered =
+        ["inputResponses", "requestState"].iter().any(|key| request.params.fields.get(key).is_some());
+    let freshness = if answered { Freshness::default() } else { source.freshness };
+    request
+        .invoke(target, move |responder, settled| answer(responder, &source, &uri, freshness, settled))
+        .await
 }
 
-fn answer(responder: &Responder, source: &ResourceSource, uri: &str, settled: Settled) -> Reply {
+fn answer(
+    responder: &Responder,
+    source: &ResourceSource,
+    uri: &str,
+    mut freshness: Freshness,
+    settled: Settled,
+) -> Reply {
     let output = match settled {
         Ok(output) => output,
         Err(CallError::NotFound) => {
@@ -106,6 +118,9 @@ fn answer(responder: &Responder, source: &ResourceSource, uri: &str, settled: Se
         }
         Output::Messages(_) | Output::Page(_) | Output::Suggestions(_) => whole("text/plain", Data::Text("")),
     }
-    result.cache_hints(source.freshness);
+    // A shared cache would pass on the fields that a mixin shows only to this caller.
+    let sender = &responder.sender;
+    freshness.public &= !(sender.caller.is_authenticated() && sender.settings().shaping.may_vary());
+    result.cache_hints(freshness);
     result.finish()
 }
