@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::Template;
+use super::{Specificity, Template};
 
 /// Templates by their text before the first variable, grouped by that text's length.
 pub(crate) struct TemplateIndex<T>(BTreeMap<usize, HashMap<Box<str>, Vec<Ranked<T>>>>);
 
-type Ranked<T> = (Reverse<(bool, usize, bool)>, Arc<T>);
+type Ranked<T> = (Reverse<Specificity>, Arc<T>);
 
 impl<T> Default for TemplateIndex<T> {
     fn default() -> Self {

@@ -10,6 +10,8 @@ pub(crate) use index::TemplateIndex;
 
 use crate::json::{Entry, Json};
 
+type Specificity = (bool, bool, usize, bool);
+
 /// Text and variables in turn, then perhaps a query. A fixed URI is a template without variables.
 #[derive(Debug)]
 pub(crate) struct Template {
@@ -28,6 +30,10 @@ impl Template {
         let mut template = Self { literals, variables: Vec::new(), reserved: None, query: Vec::new() };
         if !template.prefix().contains(':') || text.contains(char::is_whitespace) {
             return Err("a URI starts with a scheme, such as `docs://`, and has no spaces".to_owned());
+        }
+        // Clients encode such text before they send it, so it would never match.
+        if !text.is_ascii() {
+            return Err("text that is not ASCII must be percent-encoded".to_owned());
         }
         for piece in pieces {
             let (expression, literal) = piece.split_once('}').ok_or("a `{` is not closed")?;
@@ -86,8 +92,9 @@ impl Template {
     }
 
     /// Of two templates with one prefix, the greater is tried first.
-    fn specificity(&self) -> (bool, usize, bool) {
-        (self.variables.is_empty(), self.literals.iter().map(String::len).sum(), self.reserved.is_none())
+    fn specificity(&self) -> Specificity {
+        let text = self.literals.iter().map(String::len).sum();
+        (self.is_fixed(), self.variables.is_empty(), text, self.reserved.is_none())
     }
 
     /// The variables' decoded values, if `uri` fits. They are checked later, as any arguments are.
