@@ -15,10 +15,17 @@ const WRITE_VERBS: &str = "add append approve archive assign cancel clear create
 /// Drops each method that has a mistake, so that it causes no further error.
 pub(crate) fn provider(provider: &mut Provider, errors: &mut Errors) {
     gate(&provider.keys, errors);
-    provider.helpers.retain(|helper| errors.clean(|errors| signature(helper, errors)).is_some());
     let mut methods = std::mem::take(&mut provider.methods);
     methods.retain_mut(|candidate| errors.clean(|errors| method(candidate, provider, errors)).is_some());
     provider.methods = methods;
+    // Last, so that a method is not blamed for naming a helper that is dropped here.
+    provider.helpers.retain(|helper| {
+        let checked = errors.clean(|errors| {
+            signature(helper, errors);
+            params(helper, errors);
+        });
+        checked.is_some()
+    });
 }
 
 fn method(method: &mut Method, provider: &Provider, errors: &mut Errors) {
@@ -47,6 +54,10 @@ fn method(method: &mut Method, provider: &Provider, errors: &mut Errors) {
     for key in method.params.iter().filter_map(|param| param.keys.get("header")).filter(|_| !is_tool) {
         errors.at(&key.name, "only the arguments of tools have headers: remove `header`");
     }
+    params(method, errors);
+}
+
+fn params(method: &Method, errors: &mut Errors) {
     let mut names = Vec::new();
     for candidate in &method.params {
         let Some(Some(name)) = errors.clean(|errors| param(candidate, errors)) else { continue };

@@ -37,13 +37,11 @@ impl Validator {
 
     pub(super) fn check(&self, value: &Json<'_>) -> Result<(), Fault> {
         self.0.validate(&value.to_value()).map_err(|error| {
-            let fault = Fault::new(error.masked());
-            error
-                .instance_path()
-                .as_str()
-                .rsplit_terminator('/')
-                .filter(|key| !key.is_empty())
-                .fold(fault, Fault::under_key)
+            let path: Vec<_> = error.instance_path().iter().collect();
+            path.iter().rfold(Fault::new(error.masked()), |fault, step| match step {
+                jsonschema::paths::LocationSegment::Property(key) => fault.under_key(key),
+                jsonschema::paths::LocationSegment::Index(index) => fault.under_index(*index),
+            })
         })
     }
 }
