@@ -1,7 +1,7 @@
 //! The client that hosts use in their own tests.
 
 use mcp_core::testing::{TestClient, TestError};
-use mcp_core::{Revision, ToolError, mcp_provider};
+use mcp_core::{CallContext, LogLevel, Revision, ToolError, mcp_provider};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
@@ -62,4 +62,57 @@ async fn the_json_of_a_failure_panics_with_its_text() {
 async fn a_result_that_breaks_its_schema_is_rejected() {
     let error = reader().call("rate", json!({ "stars": 6 })).await.unwrap_err();
     assert_has(&error.to_string(), &["breaks its output schema", "/stars"]);
+}
+
+#[derive(serde::Deserialize, JsonSchema)]
+struct Reason {
+    reason: String,
+}
+
+struct Shelf;
+
+#[mcp_provider]
+impl Shelf {
+    #[mcp_resource(uri = "shelf://{title}")]
+    #[mcp_prompt]
+    #[mcp_tool]
+    fn book(&self, title: &str) -> String {
+        format!("About {title}")
+    }
+
+    #[mcp_tool(read_only = false)]
+    async fn discard(&self, context: &CallContext) -> Result<String, ToolError> {
+        context.log(LogLevel::Error, "asking");
+        let Reason { reason } = context.form("why", "Why?").await?;
+        context.confirm("sure", "Discard it?").await?;
+        Ok(reason)
+    }
+}
+
+#[tokio::test]
+async fn it_reads_resources_gets_prompts_and_follows_pages() {
+    for &revision in Revision::ALL {
+        let client = TestClient::new(&server(Shelf).page_size(1).build().unwrap()).revision(revision);
+        assert_eq!(client.read("shelf://Emma").await.unwrap()[0]["text"], "About Emma");
+        assert!(matches!(client.read("shelf://a/b").await, Err(TestError::Rpc { .. })));
+        let messages = client.prompt("book", json!({ "title": "Emma" })).await.unwrap();
+        assert_eq!(messages[0]["content"]["text"], "About Emma");
+        assert_eq!(client.tools().await.unwrap().len(), 2);
+    }
+}
+
+#[tokio::test]
+async fn it_answers_questions_by_name() {
+    for &revision in &Revision::ALL[..3] {
+        let mute = TestClient::new(&server(Shelf).build().unwrap()).revision(revision);
+        let client = mute.clone().answer("why", json!({ "reason": "torn" }));
+        let discard = async |client: TestClient| client.call("discard", json!({})).await;
+        assert_eq!(discard(client.clone().confirm("sure")).await.unwrap().text(), "torn");
+        assert_eq!(discard(client.clone().decline("sure")).await.unwrap().text(), "The user declined.");
+        assert!(matches!(discard(client).await, Err(TestError::Unanswered(name)) if name == "sure"));
+        match discard(mute).await {
+            Ok(result) => assert_has(&result.text(), &["cannot ask"]),
+            Err(error) => assert_has(&error.to_string(), &["-32021"]),
+        }
+    }
 }

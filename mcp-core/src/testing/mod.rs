@@ -24,10 +24,12 @@
 //! # Ok(()) }
 //! ```
 
-use http::Extensions;
-use serde_json::{Value, json};
+mod exchange;
 
-use crate::envelope::Incoming;
+use http::Extensions;
+use serde_json::{Map, Value, json};
+
+use self::exchange::Exchange;
 use crate::{CallerContext, Revision, Server};
 
 /// Sends requests to a [`Server`] as one caller, under one revision.
@@ -38,6 +40,8 @@ pub struct TestClient {
     caller: CallerContext,
     revision: Revision,
     extensions: Extensions,
+    /// The result of each elicitation, by its question's name.
+    answers: Map<String, Value>,
 }
 
 /// Why a request had no result. A tool's own failure is a result: see [`ToolResult::is_error`].
@@ -58,13 +62,16 @@ pub enum TestError {
     /// A real client would reject the reply, for instance because it breaks the tool's output schema.
     #[error("{0}")]
     Rejected(String),
+    /// The method asked the question of this name, and the client was given no answer to it.
+    #[error("the test client has no answer to the question `{0}`")]
+    Unanswered(String),
 }
 
 impl TestClient {
     /// An anonymous client of the newest revision.
     pub fn new(server: &Server) -> Self {
         let (caller, revision) = (CallerContext::anonymous(), Revision::ALL[0]);
-        Self { server: server.clone(), caller, revision, extensions: Extensions::new() }
+        Self { server: server.clone(), caller, revision, extensions: Extensions::new(), answers: Map::new() }
     }
 
     /// Calls as this caller.
@@ -83,31 +90,32 @@ impl TestClient {
         self
     }
 
-    /// Sends any request, and returns its `result`.
+    /// Fills in the form of this name with `content`, whenever a method asks.
+    ///
+    /// A client that has no answer at all is one that cannot be asked.
+    pub fn answer(mut self, name: &str, content: Value) -> Self {
+        self.answers.insert(name.to_owned(), json!({ "action": "accept", "content": content }));
+        self
+    }
+
+    /// Says yes to the confirmation or the URL of this name.
+    pub fn confirm(self, name: &str) -> Self {
+        self.answer(name, json!({ "confirm": true }))
+    }
+
+    /// Says no to the question of this name.
+    pub fn decline(mut self, name: &str) -> Self {
+        self.answers.insert(name.to_owned(), json!({ "action": "decline" }));
+        self
+    }
+
+    /// Sends any request, answers its questions, and returns its `result`.
     ///
     /// # Errors
     ///
-    /// If the server answers with a JSON-RPC error.
-    pub async fn request(&self, method: &str, mut params: Value) -> Result<Value, TestError> {
-        if !self.revision.has_handshake() {
-            params["_meta"]["io.modelcontextprotocol/protocolVersion"] = json!(self.revision);
-            params["_meta"]["io.modelcontextprotocol/clientCapabilities"] = json!({});
-        }
-        let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
-        let mut incoming = Incoming::new(message.as_bytes(), self.caller.clone());
-        incoming.revision = Some(self.revision.as_str());
-        incoming.extensions = self.extensions.clone();
-        let reply = self.server.handle_incoming(incoming).await;
-        let mut reply: Value = serde_json::from_str(reply.json().unwrap_or_default())
-            .map_err(|error| TestError::Rejected(format!("the reply is not JSON: {error}")))?;
-        match reply["error"]["code"].as_i64() {
-            None => Ok(reply["result"].take()),
-            Some(code) => Err(TestError::Rpc {
-                code,
-                message: reply["error"]["message"].as_str().unwrap_or_default().to_owned(),
-                data: reply["error"]["data"].take(),
-            }),
-        }
+    /// If the server answers with a JSON-RPC error, or asks a question that has no answer.
+    pub async fn request(&self, method: &str, params: Value) -> Result<Value, TestError> {
+        Exchange::new(self).request(method, params).await
     }
 
     /// The definitions of the tools that this caller sees.
@@ -116,11 +124,35 @@ impl TestClient {
     ///
     /// If the server refuses the request.
     pub async fn tools(&self) -> Result<Vec<Value>, TestError> {
-        match self.request("tools/list", json!({})).await {
-            Ok(result) => Ok(result["tools"].as_array().cloned().unwrap_or_default()),
-            Err(TestError::Rpc { code: -32601, .. }) => Ok(Vec::new()),
-            Err(error) => Err(error),
+        let (mut tools, mut params) = (Vec::new(), json!({}));
+        loop {
+            let mut page = match self.request("tools/list", params).await {
+                Err(TestError::Rpc { code: -32601, .. }) => return Ok(tools),
+                page => page?,
+            };
+            tools.append(&mut take_list(&mut page, "tools"));
+            let Some(cursor) = page.get("nextCursor") else { return Ok(tools) };
+            params = json!({ "cursor": cursor });
         }
+    }
+
+    /// Reads a resource, and returns its `contents`. Each has `uri`, `mimeType`, and `text` or `blob`.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such resource for this caller, or its method fails.
+    pub async fn read(&self, uri: &str) -> Result<Vec<Value>, TestError> {
+        Ok(take_list(&mut self.request("resources/read", json!({ "uri": uri })).await?, "contents"))
+    }
+
+    /// Gets a prompt, and returns its `messages`. Each has `role` and `content`.
+    ///
+    /// # Errors
+    ///
+    /// If the prompt is unknown to this caller, its arguments are refused, or its method fails.
+    pub async fn prompt(&self, name: &str, arguments: Value) -> Result<Vec<Value>, TestError> {
+        let params = json!({ "name": name, "arguments": arguments });
+        Ok(take_list(&mut self.request("prompts/get", params).await?, "messages"))
     }
 
     /// Calls a tool, and checks its result against its output schema as a real client does.
@@ -146,6 +178,10 @@ impl TestClient {
         }
         Ok(result)
     }
+}
+
+fn take_list(result: &mut Value, key: &str) -> Vec<Value> {
+    result[key].as_array_mut().map(std::mem::take).unwrap_or_default()
 }
 
 /// What a tool call gave.
