@@ -147,6 +147,11 @@ impl Responder {
 
         let settled = method.perform(call, entry).await;
         hang_up.0 = None;
+        // A write that sees its cancellation may end before we do. A timeout raises the same signal.
+        let cancelled = context.as_ref().is_some_and(|context| context.is_cancelled());
+        if cancelled && !matches!(settled, Err(CallError::TimedOut(_))) {
+            return Reply::accepted();
+        }
         self.conclude(settled, context.as_deref(), answer)
     }
 
