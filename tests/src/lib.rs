@@ -46,6 +46,21 @@ mod tasks {}
 #[doc = include_str!("../../docs/tool-search.md")]
 mod tool_search {}
 
+#[doc = include_str!("../../docs/resources.md")]
+mod resources {}
+
+#[doc = include_str!("../../docs/prompts.md")]
+mod prompts {}
+
+#[doc = include_str!("../../docs/interaction.md")]
+mod interaction {}
+
+#[doc = include_str!("../../docs/changes.md")]
+mod changes {}
+
+#[doc = include_str!("../../docs/stdio.md")]
+mod stdio {}
+
 #[doc = include_str!("../../docs/testing.md")]
 mod testing {}
 
