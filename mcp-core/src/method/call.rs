@@ -17,6 +17,7 @@ use crate::json::Json;
 use crate::revision::SessionId;
 use crate::server::{Settings, Shared};
 use crate::signal::Signal;
+use crate::switchboard::Plug;
 use crate::{CallContext, CallerContext, Server};
 
 /// Whom a message came from, and which server it came to.
@@ -77,13 +78,22 @@ pub struct Call<'a> {
     pub(crate) context: Option<Arc<CallContext>>,
     /// Only where something could cancel the call, or could see that it was.
     pub(crate) cancellation: Option<Arc<Signal>>,
+    /// Lets a notification find the call for as long as the method runs, which may be past a hang-up.
+    pub(crate) cancellable: Option<Arc<Plug<Signal>>>,
     /// Its place among the calls in flight, which it keeps for as long as the method runs.
     pub(crate) place: Option<Arc<Permit>>,
 }
 
 impl<'a> Call<'a> {
     pub(crate) fn new(sender: &Arc<Sender>, arguments: Json<'a>) -> Self {
-        Self { sender: Arc::clone(sender), arguments, context: None, cancellation: None, place: None }
+        Self {
+            sender: Arc::clone(sender),
+            arguments,
+            context: None,
+            cancellation: None,
+            cancellable: None,
+            place: None,
+        }
     }
 
     pub(crate) fn attach(&mut self, context: CallContext) -> Arc<CallContext> {
@@ -92,8 +102,8 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn into_owned(self) -> Call<'static> {
-        let Self { sender, arguments, context, cancellation, place } = self;
-        Call { sender, arguments: arguments.into_owned(), context, cancellation, place }
+        let Self { sender, arguments, context, cancellation, cancellable, place } = self;
+        Call { sender, arguments: arguments.into_owned(), context, cancellation, cancellable, place }
     }
 
     pub fn argument<T: Parameter<'a>>(&'a self, name: Option<&str>) -> Result<T, ToolError> {

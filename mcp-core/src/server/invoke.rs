@@ -138,8 +138,8 @@ impl Responder {
     ) -> Reply {
         let server = self.sender.server();
         let address = if method.may_wait(&server.settings) { self.sender.address(&self.id) } else { None };
-        let _cancellable =
-            address.map(|address| server.running.plug(&address, call.cancellation.get_or_insert_default()));
+        call.cancellable = address
+            .map(|address| server.running.plug(&address, call.cancellation.get_or_insert_default()).into());
         // A write is left alone when an older client hangs up, since that client may only have lost the line.
         let cancels = !method.write || !self.terms.revision.has_handshake();
         let mut hang_up = RaiseOnDrop(call.cancellation.clone().filter(|_| cancels));
