@@ -99,7 +99,22 @@ pub fn render_page(page: ResourcePage, call: &Call<'_>) -> Outcome {
     plain(Output::Page(page), call)
 }
 
-pub fn render_suggestions<T: IntoIterator<Item: ToString>>(values: T, call: &Call<'_>) -> Outcome {
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be returned from a `complete` method",
+    note = "return a collection or an iterator of `ToString` values, such as a `Vec<String>`"
+)]
+pub trait Suggestions {
+    fn into_suggestions(self, count: usize) -> Vec<String>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: IntoIterator<Item: ToString>> Suggestions for T {
+    fn into_suggestions(self, count: usize) -> Vec<String> {
+        self.into_iter().take(count).map(|value| value.to_string()).collect()
+    }
+}
+
+pub fn render_suggestions<T: Suggestions>(values: T, call: &Call<'_>) -> Outcome {
     // One more than a reply may hold tells that there are more.
-    plain(Output::Suggestions(values.into_iter().take(101).map(|value| value.to_string()).collect()), call)
+    plain(Output::Suggestions(values.into_suggestions(101)), call)
 }
