@@ -116,20 +116,27 @@ pub struct Messages {
     outbox: Arc<Outbox>,
     /// It makes progress as the stream is read.
     work: Option<Pin<Box<dyn Future<Output = Reply> + Send>>>,
+    /// Boxed, so that every [`Reply`] stays small.
+    ready: Box<Ready>,
+}
+
+#[derive(Default)]
+struct Ready {
     /// The outbox is emptied in one go, so that a busy sender cannot keep the work from its turn.
-    ready: VecDeque<Bytes>,
-    last: Option<Box<Reply>>,
+    messages: VecDeque<Bytes>,
+    last: Option<Reply>,
 }
 
 impl Messages {
     pub(crate) fn new(outbox: Arc<Outbox>, work: impl Future<Output = Reply> + Send + 'static) -> Self {
-        Self { outbox, work: Some(Box::pin(work)), ready: VecDeque::new(), last: None }
+        Self { outbox, work: Some(Box::pin(work)), ready: Box::default() }
     }
 
     /// A plain reply if the work ends before anything is sent, and this stream otherwise.
     pub(crate) async fn into_reply(mut self) -> Reply {
         poll_fn(|cx| self.poll_ready(cx)).await;
-        self.last.take_if(|_| self.ready.is_empty()).map_or_else(|| self.into_stream(), |reply| *reply)
+        let Ready { messages, last } = &mut *self.ready;
+        last.take_if(|_| messages.is_empty()).unwrap_or_else(|| self.into_stream())
     }
 
     pub(crate) fn into_stream(self) -> Reply {
@@ -138,16 +145,18 @@ impl Messages {
 
     /// Waits until a message is ready or the work is over.
     fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let Some(work) = self.work.as_mut().filter(|_| self.ready.is_empty()) else { return Poll::Ready(()) };
+        let Some(work) = self.work.as_mut().filter(|_| self.ready.messages.is_empty()) else {
+            return Poll::Ready(());
+        };
         // What the work sends now is read next, so it need wake nobody.
         lock(&self.outbox.queue).reader = None;
         if let Poll::Ready(reply) = work.as_mut().poll(cx) {
-            (self.work, self.last) = (None, Some(Box::new(reply)));
+            (self.work, self.ready.last) = (None, Some(reply));
         }
         let mut queue = lock(&self.outbox.queue);
         queue.closed = self.work.is_none();
-        queue.move_to(&mut self.ready);
-        if self.ready.is_empty() && !queue.closed {
+        queue.move_to(&mut self.ready.messages);
+        if self.ready.messages.is_empty() && !queue.closed {
             queue.reader = Some(cx.waker().clone());
             return Poll::Pending;
         }
@@ -157,7 +166,7 @@ impl Messages {
     /// Polls for the next message, as a `Stream` does.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Bytes>> {
         self.poll_ready(cx).map(|()| {
-            self.ready.pop_front().or_else(|| match self.last.take()?.body {
+            self.ready.messages.pop_front().or_else(|| match self.ready.last.take()?.body {
                 Body::Json(json) => Some(json),
                 Body::Empty | Body::Stream(_) => None,
             })
