@@ -20,7 +20,7 @@ use crate::errors::Errors;
 /// |---|---|
 /// | `required_role`, `required_scope`, `authenticated` | A gate on every method, on top of its own. |
 /// | `expose_errors` | The model reads the errors of every method. |
-/// | `domain`, `resource`, `class` | Those of every tool that does not state its own. |
+/// | `domain`, `resource`, `class` | Those of every tool that does not state its own. The class covers resources and prompts too. |
 /// | `part = name` | This is a further block of the type. |
 /// | `include = [name, ..]` | The further blocks that belong to this one. Its gates and `class` cover them. |
 /// | `crate = path` | Where `mcp_core` is, if you re-export or rename it. |

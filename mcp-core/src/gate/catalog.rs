@@ -51,7 +51,8 @@ pub(crate) struct Additions {
 impl Additions {
     pub(crate) fn prepare(registry: Registry, settings: &Settings) -> Self {
         let mut all = Self::default();
-        for spec in registry.specs {
+        for mut spec in registry.specs {
+            spec.hide_if_of(&settings.hidden_classes);
             let (kind, name) = (spec.kind, spec.about.name.clone());
             let prepared = match kind {
                 Kind::Tool => Tool::new(spec, settings).map(|item| all.tools.push(item.into())),

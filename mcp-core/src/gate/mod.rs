@@ -52,7 +52,8 @@ impl Gate {
     /// Whether everyone who passes this gate passes `other` too.
     fn implies(&self, other: &Self) -> bool {
         let within = |ours: &Vec<String>, theirs: &Vec<String>| ours.iter().all(|name| theirs.contains(name));
-        (self.authenticated || !other.authenticated)
+        (self.unexposed || !other.unexposed)
+            && (self.authenticated || !other.authenticated)
             && other.roles.iter().all(|theirs| self.roles.iter().any(|ours| within(ours, theirs)))
             && within(&other.scopes, &self.scopes)
     }

@@ -175,6 +175,10 @@ impl Spec {
         self
     }
 
+    pub(crate) fn hide_if_of(&mut self, classes: &[String]) {
+        self.gate.unexposed |= self.action.class.as_ref().is_some_and(|class| classes.contains(class));
+    }
+
     /// A method that serves this one, and shares its gate.
     fn helper(&self, body: Body) -> Self {
         let blocking = self.blocking && body.is_sync();

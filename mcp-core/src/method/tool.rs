@@ -88,8 +88,6 @@ impl Tool {
         {
             return Err("a `snapshot` action must be read-only, and need no arguments".to_owned());
         }
-        spec.gate.unexposed |=
-            spec.action.class.as_ref().is_some_and(|class| settings.hidden_classes.contains(class));
         spec.action.required_scopes.clone_from(&spec.gate.scopes);
 
         if let Some(uri) = &spec.ui {

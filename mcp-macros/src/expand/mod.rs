@@ -87,7 +87,9 @@ fn method(method: &Method, provider: &Provider) -> TokenStream {
         _ => Render::Tool,
     };
     let (cfgs, body, doc) = (&method.cfgs, body(method, render), doc_setter(&method.docs));
-    let inherited = provider.keys.0.iter().filter(|key| method.grammar.has(&key.name.to_string()));
+    // A block's class reaches its resources and prompts too, so that hiding the class hides the whole block.
+    let inherited =
+        provider.keys.0.iter().filter(|key| key.name == "class" || method.grammar.has(&key.name.to_string()));
     let setters = inherited.chain(&method.keys.0).filter(|key| key.name != "list").map(setter);
     let returns = &method.returns;
     let schema = (render == Render::Tool && can_be_named(returns.to_token_stream()))

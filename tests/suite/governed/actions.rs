@@ -96,6 +96,32 @@ async fn unexposed_and_hidden_actions_exist_only_in_process_and_keep_their_gate(
 }
 
 #[tokio::test]
+async fn a_hidden_block_takes_its_resources_and_prompts_with_it() {
+    struct Users(&'static str);
+
+    #[mcp_provider(class = self.0)]
+    impl Users {
+        #[mcp_resource(uri = "cms://users")]
+        fn users(&self) -> &str {
+            "ada"
+        }
+
+        #[mcp_prompt]
+        fn greet(&self) -> &str {
+            "Greet ada."
+        }
+    }
+
+    for (class, served) in [("plain", true), ("identity", false)] {
+        let (_, client) = routes(server(&Cms::new()).provider(Users(class)));
+        let prompt = client.request("prompts/get", json!({ "name": "greet" })).await;
+        for reply in [read(&client, "cms://users").await, prompt] {
+            assert_eq!(reply.body.contains("ada"), served, "{reply:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_broad_scope_includes_narrow_ones_at_any_remove_and_never_the_reverse() {
     let cycle = server(&Cms::new())
         .scope_includes("editor", ["author"])
