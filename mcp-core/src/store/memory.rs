@@ -31,11 +31,13 @@ struct Contents {
 struct Values {
     name: &'static str,
     quota: Arc<Quota>,
-    values: Expiring<Box<str>, Stored>,
+    /// Boxed, since over half of a map's slots can be empty.
+    values: Expiring<Box<str>, Box<Stored>>,
 }
 
 struct Stored {
-    value: Bytes,
+    /// A copy of the exact size. For a session, `Bytes` would take more room than the value.
+    value: Box<[u8]>,
     expires: Instant,
     _place: Permit,
 }
@@ -99,7 +101,7 @@ impl Store for MemoryStore {
             if slot.table.sliding {
                 stored.expires = after(now, slot.table.lifetime);
             }
-            Some(stored.value.clone())
+            Some(Bytes::copy_from_slice(&stored.value))
         }))
     }
 
@@ -109,6 +111,7 @@ impl Store for MemoryStore {
         expected: Option<&[u8]>,
         new: Option<Bytes>,
     ) -> Result<Swap, StoreError> {
+        let new = new.as_deref().map(Box::from);
         Ok(self.with_table(slot, |Values { quota, values, .. }, now| {
             let expires = after(now, slot.table.lifetime);
             let current = values.map.get_mut(slot.key).filter(|stored| stored.expires > now);
@@ -124,7 +127,7 @@ impl Store for MemoryStore {
                     let Ok(_place) = place.or_else(|_| quota.acquire(slot.owner.0)) else {
                         return Swap::Full;
                     };
-                    values.map.insert(slot.key.into(), Stored { value, expires, _place });
+                    values.map.insert(slot.key.into(), Box::new(Stored { value, expires, _place }));
                 }
             }
             Swap::Done

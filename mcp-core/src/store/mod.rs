@@ -173,9 +173,7 @@ impl dyn Store {
             if old.as_deref() == new.as_deref().map(str::as_bytes) {
                 return Ok(returned);
             }
-            // Without spare capacity, as there may be very many.
-            let new = new.map(|json| Bytes::from(json.into_bytes().into_boxed_slice()));
-            match self.swap(slot, old.as_deref(), new).await? {
+            match self.swap(slot, old.as_deref(), new.map(Bytes::from)).await? {
                 Swap::Done => return Ok(returned),
                 Swap::Full => return Err(CallError::overloaded(slot.table.name, slot.table.limit)),
                 Swap::Changed => {}
