@@ -1,7 +1,5 @@
 //! What makes a reply right.
 
-use std::collections::HashSet;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
@@ -11,42 +9,65 @@ pub enum Expect {
     Text(String),
     /// A tool result with this value, both as structured content and as JSON text.
     Structured(Value),
-    /// A list of this many different tools, each with a description and parameters.
-    Tools(usize),
+    /// A result with this text at this JSON pointer.
+    At(&'static str, String),
+    /// One report of progress, then a tool result of this text.
+    Progress(&'static str),
+    /// An error, of the tool or of the protocol, that quotes this.
+    Refusal(&'static str),
+    /// A list of these tools, in any order, each with a description and parameters.
+    Tools(Vec<String>),
     /// These very bytes, whatever the request's id.
     Bytes(Vec<u8>),
 }
 
 impl Expect {
+    /// Checks a body: one JSON-RPC message, or an event stream of them.
     pub fn check(&self, id: usize, body: &[u8]) -> Result<()> {
-        match self {
-            Self::Text(expected) => ensure!(text(&result(id, body)?)? == expected, "wrong text"),
-            Self::Structured(expected) => {
-                let result = result(id, body)?;
-                ensure!(result["structuredContent"] == *expected, "wrong structured content");
-                ensure!(serde_json::from_str::<Value>(text(&result)?)? == *expected, "wrong text copy");
-            }
-            Self::Tools(expected) => {
-                let result = result(id, body)?;
-                let tools = result["tools"].as_array().context("no tools")?;
-                let whole = tools.iter().filter(|tool| {
-                    tool["description"].is_string() && tool["inputSchema"]["properties"].is_object()
-                });
-                let names: HashSet<_> = whole.filter_map(|tool| tool["name"].as_str()).collect();
-                ensure!(names.len() == *expected && tools.len() == *expected, "wrong tools");
-            }
-            Self::Bytes(expected) => ensure!(body == expected, "wrong bytes"),
+        self.judge(id, body).with_context(|| format!("{:.400}", String::from_utf8_lossy(body)))
+    }
+
+    fn judge(&self, id: usize, body: &[u8]) -> Result<()> {
+        if let Self::Bytes(expected) = self {
+            ensure!(body == expected, "wrong bytes");
+            return Ok(());
         }
+        let mut messages = messages(body)?;
+        let reply = messages.pop().context("no message")?;
+        ensure!(reply["jsonrpc"] == "2.0" && reply["id"] == id, "not the reply to request {id}");
+        let result = &reply["result"];
+        let failed = !result.is_object() || result["isError"] == true;
+        ensure!(failed == matches!(self, Self::Refusal(_)), "wrong outcome");
+
+        let right = match self {
+            Self::Text(expected) => text(result)? == expected,
+            Self::Structured(expected) => {
+                result["structuredContent"] == *expected && text(result)?.parse::<Value>()? == *expected
+            }
+            Self::At(pointer, expected) => result.pointer(pointer).is_some_and(|found| found == expected),
+            Self::Progress(expected) => {
+                matches!(&messages[..], [report] if report["method"] == "notifications/progress")
+                    && text(result)? == *expected
+            }
+            Self::Refusal(quote) => reply.to_string().contains(quote),
+            Self::Tools(expected) => {
+                let tools = result["tools"].as_array().context("no tools")?;
+                sorted(tools.iter().map(whole_tool)) == sorted(expected.iter().map(|name| Some(&**name)))
+            }
+            Self::Bytes(_) => unreachable!("checked above"),
+        };
+        ensure!(right, "wrong content");
         Ok(())
     }
 }
 
-fn result(id: usize, body: &[u8]) -> Result<Value> {
-    let mut reply: Value = serde_json::from_slice(body)?;
-    ensure!(reply["jsonrpc"] == "2.0" && reply["id"] == id, "not the reply to request {id}");
-    let result = reply["result"].take();
-    ensure!(result["resultType"] == "complete" && result["isError"] != true, "not a success");
-    Ok(result)
+fn messages(body: &[u8]) -> Result<Vec<Value>> {
+    let body = str::from_utf8(body)?;
+    if body.starts_with('{') {
+        return Ok(vec![body.parse()?]);
+    }
+    let events = body.lines().filter_map(|line| line.strip_prefix("data:"));
+    Ok(events.filter(|data| !data.trim().is_empty()).map(str::parse).collect::<Result<_, _>>()?)
 }
 
 fn text(result: &Value) -> Result<&str> {
@@ -55,14 +76,24 @@ fn text(result: &Value) -> Result<&str> {
     content[0]["text"].as_str().context("no text")
 }
 
+fn whole_tool(tool: &Value) -> Option<&str> {
+    let whole = tool["description"].is_string() && tool["inputSchema"]["properties"].is_object();
+    tool["name"].as_str().filter(|_| whole)
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort();
+    items
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
 
-    fn passes(expect: &Expect, id: usize, mut result: Value) -> bool {
-        result["resultType"] = json!("complete");
+    fn passes(expect: &Expect, id: usize, result: Value) -> bool {
         expect
             .check(7, json!({ "jsonrpc": "2.0", "id": id, "result": result }).to_string().as_bytes())
             .is_ok()
@@ -90,10 +121,27 @@ mod tests {
 
     #[test]
     fn listed_tools_must_be_whole_and_distinct() {
-        let expect = Expect::Tools(2);
+        let expect = Expect::Tools(vec!["b".into(), "a".into()]);
         let tool = |name| json!({ "name": name, "description": "", "inputSchema": { "properties": {} } });
         assert!(passes(&expect, 7, json!({ "tools": [tool("a"), tool("b")] })));
         assert!(!passes(&expect, 7, json!({ "tools": [tool("a"), tool("a")] })));
         assert!(!passes(&expect, 7, json!({ "tools": [tool("a"), { "name": "b" }] })));
+    }
+
+    #[test]
+    fn a_refusal_must_fail_and_give_its_cause() {
+        let result = |text, failed| json!({ "content": [{ "text": text }], "isError": failed });
+        assert!(passes(&Expect::Refusal("lots"), 7, result("got lots", true)));
+        assert!(!passes(&Expect::Refusal("lots"), 7, result("got lots", false)));
+        assert!(!passes(&Expect::Refusal("lots"), 7, result("internal error", true)));
+    }
+
+    #[test]
+    fn progress_must_come_before_the_result() {
+        let report = json!({ "method": "notifications/progress" });
+        let reply = json!({ "jsonrpc": "2.0", "id": 7, "result": { "content": [{ "type": "text", "text": "done" }] } });
+        let passes = |body: String| Expect::Progress("done").check(7, body.as_bytes()).is_ok();
+        assert!(passes(format!("data: {report}\n\ndata: {reply}\n\n")));
+        assert!(!passes(format!("data: {reply}\n\n")));
     }
 }

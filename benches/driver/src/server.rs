@@ -2,12 +2,15 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::SocketAddr;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
 use nix::{time::ClockId, unistd::Pid};
+
+use crate::row::Contender;
 
 /// Builds one server beside the driver's own binary, with the same profile.
 ///
@@ -16,7 +19,7 @@ use nix::{time::ClockId, unistd::Pid};
 pub fn build(name: &str) -> Result<()> {
     let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
     let status = Command::new(env!("CARGO"))
-        .args(["build", "--profile", profile, "--package", &package(name)])
+        .args(["build", "--quiet", "--profile", profile, "--package", &package(name)])
         .status()?;
     ensure!(status.success(), "cannot build {name}");
     Ok(())
@@ -28,9 +31,10 @@ fn package(name: &str) -> String {
 
 /// Confines the driver, and the servers that it starts, to `count` cores. Tokio starts a worker for each.
 pub fn confine(count: usize) -> Result<()> {
-    let allowed = sched_getaffinity(Pid::this())?;
+    static ALLOWED: LazyLock<nix::Result<CpuSet>> = LazyLock::new(|| sched_getaffinity(Pid::this()));
+    let allowed = (*ALLOWED)?;
     let cores: Vec<_> = (0..CpuSet::count()).filter(|&core| allowed.is_set(core) == Ok(true)).collect();
-    ensure!((1..=cores.len()).contains(&count), "--cores must be from 1 to {}", cores.len());
+    ensure!((1..=cores.len()).contains(&count), "{count} cores are wanted, and there are {}", cores.len());
     let mut chosen = CpuSet::new();
     cores[..count].iter().try_for_each(|&core| chosen.set(core))?;
     Ok(sched_setaffinity(Pid::this(), &chosen)?)
@@ -40,17 +44,23 @@ pub fn confine(count: usize) -> Result<()> {
 pub struct Server(Child);
 
 impl Server {
-    /// Starts a server with `input` on its standard input, and waits until it listens.
-    pub fn start(name: &str, input: &[u8]) -> Result<(Self, SocketAddr)> {
-        let mut server = Command::new(std::env::current_exe()?.with_file_name(package(name)))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .map(Self)?;
-        server.0.stdin.take().expect("piped").write_all(input)?;
+    pub fn start(contender: &Contender) -> Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?.with_file_name(package(contender.server)));
+        Ok(Self(command.args(&contender.options).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?))
+    }
+
+    pub fn pipes(&mut self) -> (ChildStdin, ChildStdout) {
+        self.0.stdin.take().zip(self.0.stdout.take()).expect("piped, and taken once")
+    }
+
+    /// Gives the server `input`, and waits until it listens.
+    pub fn listen(&mut self, input: &[u8]) -> Result<SocketAddr> {
+        let (mut stdin, stdout) = self.pipes();
+        stdin.write_all(input)?;
+        drop(stdin);
         let mut line = String::new();
-        BufReader::new(server.0.stdout.take().expect("piped")).read_line(&mut line)?;
-        Ok((server, line.trim().parse().context("the server printed no address")?))
+        BufReader::new(stdout).read_line(&mut line)?;
+        line.trim().parse().context("the server printed no address")
     }
 
     /// User and system time of all the server's threads so far.

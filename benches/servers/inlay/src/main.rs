@@ -1,55 +1,66 @@
-//! The benchmark's tools on Inlay, with every setting at its default.
+//! The benchmark's server on Inlay. Every setting is at its default, but for those that an option names.
 
-use axum::Router;
-use fixture::{Page, Sum};
-use mcp_core::{Server, mcp_provider};
-use mcp_transport_http::McpHttp;
+mod providers;
 
-struct Site;
+use axum::{Router, http::request::Parts};
+use fixture::{Article, ROLES, Record, flag};
+use mcp_core::audit::{AuditError, AuditRecord, AuditSink};
+use mcp_core::{BuildError, CallerContext, Mixin, RateLimit, Server, async_trait};
+use mcp_transport_http::{BearerTokens, McpHttp, Sessions};
 
-#[mcp_provider]
-impl Site {
-    /// Add two numbers.
-    #[mcp_tool(read_only = true)]
-    fn add(&self, a: i64, b: i64) -> Sum {
-        Sum { sum: a + b }
-    }
+use providers::{Collection, Jobs, Search, Site};
 
-    /// List the newest articles.
-    #[mcp_tool]
-    fn articles(&self, limit: usize) -> Page {
-        fixture::page(limit)
-    }
+struct NullSink;
 
-    /// Return the text unchanged.
-    #[mcp_tool]
-    fn echo(&self, text: String) -> String {
-        text
+#[async_trait]
+impl AuditSink for NullSink {
+    async fn record(&self, record: &AuditRecord) -> Result<(), AuditError> {
+        std::hint::black_box(record);
+        Ok(())
     }
 }
 
-struct Searches;
-
-macro_rules! searches {
-    ($($name:ident)*) => {
-        #[mcp_provider]
-        impl Searches {$(
-            /// Search one kind of record by keyword and return the best matches first.
-            #[mcp_tool(read_only = true)]
-            fn $name(
-                &self,
-                #[mcp_param(description = "Words to look for.")] query: String,
-                #[mcp_param(description = "The most results to return.")] limit: Option<u32>,
-            ) -> String {
-                format!("{}: {query} {limit:?}", stringify!($name))
-            }
-        )*}
-    };
+fn server() -> Result<Server, BuildError> {
+    let mut server = Server::builder("bench", "1.0.0").provider(Site);
+    let (roles, write) = (flag("roles"), flag("writes"));
+    for index in 0..fixture::searches() {
+        let role = roles.then(|| format!("team-{}", index % ROLES));
+        server = server.provider(Search { name: fixture::search_name(index), role, write });
+    }
+    for start in fixture::collections() {
+        server = server.provider(Collection(start));
+    }
+    if flag("jobs") {
+        server = server.provider(Jobs);
+    }
+    if flag("mixins") {
+        server = server.mixin(Mixin::<Article>::new().hide("id")).mixin(Mixin::<Record>::new().hide("id"));
+    }
+    if flag("governed") {
+        server = server.rate_limit(RateLimit::per_minute(u32::MAX)).audit(NullSink);
+    }
+    server.build()
 }
-fixture::with_searches!(searches);
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let server = Server::builder("bench", "1.0.0").provider(Site).provider(Searches).build()?;
-    let mcp = McpHttp::builder(server).build()?;
-    Ok(fixture::serve(Router::new().route_service("/mcp", mcp))?)
+/// Stands for the host's middleware.
+fn caller(request: &Parts) -> CallerContext {
+    let roles = request.headers.get("x-roles").and_then(|roles| roles.to_str().ok()).unwrap_or_default();
+    CallerContext::authenticated("editor").with_roles(roles.split(','))
+}
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    if flag("stdio") {
+        return Ok(server()?.serve_stdio(CallerContext::anonymous()).await?);
+    }
+    let mut mcp = McpHttp::builder(server()?);
+    if flag("governed") {
+        let roles = (0..ROLES / 2).map(|role| format!("team-{role}"));
+        let tokens = BearerTokens::new()
+            .token(fixture::TOKEN, CallerContext::authenticated("editor").with_roles(roles));
+        mcp = mcp.authenticator(tokens).require_authentication().sessions(Sessions::Required);
+    } else if flag("roles") {
+        mcp = mcp.caller_from(caller);
+    }
+    Ok(fixture::serve(Router::new().route_service("/mcp", mcp.build()?)).await?)
 }

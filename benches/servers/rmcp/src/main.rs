@@ -1,100 +1,94 @@
-//! The benchmark's tools on rmcp, the official SDK, set up for speed.
+//! The benchmark's server on rmcp, the official SDK, set up for speed.
 
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
-use fixture::{Page, Sum};
-use rmcp::handler::server::{router::tool::ToolRouter, wrapper::Parameters};
-use rmcp::model::{CacheScope, ListToolsResult, PaginatedRequestParams, Tool};
-use rmcp::service::RequestContext;
+use fixture::peer::{self, Output};
+use rmcp::model::*;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
-use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
-use rmcp::{ErrorData, Json, RoleServer, ServerHandler, tool, tool_handler, tool_router};
-use schemars::JsonSchema;
-use serde::Deserialize;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService, stdio};
+use rmcp::{RoleServer, ServerHandler, ServiceExt};
 
-#[derive(Deserialize, JsonSchema)]
-struct Add {
-    a: i64,
-    b: i64,
-}
+type Context = rmcp::service::RequestContext<RoleServer>;
+type Reply<T> = Result<T, ErrorData>;
 
-#[derive(Deserialize, JsonSchema)]
-struct Articles {
-    limit: usize,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Echo {
-    text: String,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Search {
-    /// Words to look for.
-    query: String,
-    /// The most results to return.
-    limit: Option<u32>,
-}
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    Vec::from_iter(peer::TOOLS.iter().map(|tool| {
+        let mut listed = Tool::new(tool.name.as_str(), tool.description, tool.input.clone());
+        listed.output_schema = tool.output.clone().map(Arc::new);
+        listed
+    }))
+});
 
 struct Site;
 
-#[tool_router]
-impl Site {
-    /// Add two numbers.
-    #[tool]
-    fn add(&self, Parameters(Add { a, b }): Parameters<Add>) -> Json<Sum> {
-        Json(Sum { sum: a + b })
-    }
-
-    /// List the newest articles.
-    #[tool]
-    fn articles(&self, Parameters(Articles { limit }): Parameters<Articles>) -> Json<Page> {
-        Json(fixture::page(limit))
-    }
-
-    /// Return the text unchanged.
-    #[tool]
-    fn echo(&self, Parameters(Echo { text }): Parameters<Echo>) -> String {
-        text
-    }
-}
-
-macro_rules! searches {
-    ($($name:ident)*) => {
-        #[tool_router(router = search_router)]
-        impl Site {$(
-            /// Search one kind of record by keyword and return the best matches first.
-            #[tool]
-            fn $name(&self, Parameters(Search { query, limit }): Parameters<Search>) -> String {
-                format!("{}: {query} {limit:?}", stringify!($name))
-            }
-        )*}
-    };
-}
-fixture::with_searches!(searches);
-
-// By default the router is built again for every request.
-static ROUTER: LazyLock<ToolRouter<Site>> = LazyLock::new(|| Site::tool_router() + Site::search_router());
-static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| ROUTER.list_all());
-
-#[tool_handler(router = ROUTER)]
 impl ServerHandler for Site {
-    // The generated method sorts the tools for every request.
-    async fn list_tools(
-        &self,
-        _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
-    ) -> Result<ListToolsResult, ErrorData> {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build(),
+        )
+    }
+
+    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Reply<ListToolsResult> {
         Ok(ListToolsResult::with_all_items(TOOLS.clone()).with_ttl_ms(0).with_cache_scope(CacheScope::Public))
     }
+
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Reply<CallToolResponse> {
+        let output = match peer::tool(&request.name) {
+            Some(tool) => tool.call(request.arguments),
+            None if request.name == "job" => job(context).await,
+            None => return Err(ErrorData::invalid_params(format!("Unknown tool: {}", request.name), None)),
+        };
+        let result = match output {
+            Output::Text(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Output::Png(data) => CallToolResult::success(vec![ContentBlock::image(data, "image/png")]),
+            Output::Refusal(text) => CallToolResult::error(vec![ContentBlock::text(text)]),
+            Output::Structured(value, text) => {
+                let mut result = CallToolResult::success(vec![ContentBlock::text(text)]);
+                result.structured_content = Some(value);
+                result
+            }
+        };
+        Ok(result.into())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: Context,
+    ) -> Reply<ReadResourceResponse> {
+        let text = peer::read(&request.uri).ok_or_else(|| ErrorData::invalid_params("Not found", None))?;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri)]).into())
+    }
+
+    async fn get_prompt(&self, request: GetPromptRequestParams, _: Context) -> Reply<GetPromptResponse> {
+        let arguments = request.arguments.unwrap_or_default();
+        let text = fixture::brief(
+            arguments["topic"].as_str().unwrap_or_default(),
+            arguments["audience"].as_str().unwrap_or_default(),
+        );
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
 }
 
-fn main() -> std::io::Result<()> {
+async fn job(context: Context) -> Output {
+    if let Some(token) = context.meta.get_progress_token() {
+        let _ =
+            context.peer.notify_progress(ProgressNotificationParam::new(token, 1.0).with_total(2.0)).await;
+    }
+    Output::Text("done".to_owned())
+}
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    if fixture::flag("stdio") {
+        Site.serve(stdio()).await?.waiting().await?;
+        return Ok(());
+    }
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .disable_allowed_hosts();
     let mcp = StreamableHttpService::new(|| Ok(Site), Arc::new(NeverSessionManager::default()), config);
-    fixture::serve(Router::new().route_service("/mcp", mcp))
+    Ok(fixture::serve(Router::new().route_service("/mcp", mcp)).await?)
 }

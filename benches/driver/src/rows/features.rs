@@ -1,0 +1,86 @@
+//! Rows that each time one feature.
+
+use fixture::{NAMED, ROLES, TOKEN};
+use serde_json::json;
+
+use super::{articles, list, listing, records, small};
+use crate::{expect::Expect, request::Request, row::Row};
+
+pub fn catalogs() -> Vec<Row> {
+    let among =
+        |tools| small().named(&format!("Small call among {tools} tools")).with(&format!("tools={tools}"));
+    let role_sets =
+        (0_u32..).filter(|set| set.count_ones() as usize == ROLES / 2).step_by(11).take(4096).map(|set| {
+            let has = move |role: usize| set >> role & 1 == 1;
+            let roles =
+                Vec::from_iter((0..ROLES).filter(|&role| has(role)).map(|role| format!("team-{role}")));
+            let (request, expect) = listing(100, |index| has(index % ROLES));
+            (request.header("x-roles", &roles.join(",")), expect)
+        });
+    vec![
+        among(10),
+        among(1000),
+        among(10000),
+        list(10),
+        list(1000).lanes(4),
+        list(10000).lanes(1),
+        half_list("List for each of 4,096 role sets", "roles", role_sets),
+    ]
+}
+
+/// Inlay filters 100 tools by role. Each peer has a catalog of as many as are left, and no filter.
+fn half_list(name: &str, options: &str, script: impl IntoIterator<Item = (Request, Expect)>) -> Row {
+    let mut row = list(NAMED.len() + (100 - NAMED.len()) / 2).named(name);
+    row.inlay.options.clear();
+    row.inlay(options, script)
+}
+
+pub fn protocol() -> Vec<Row> {
+    let read = |name, templates: usize| {
+        let request = Request::new(
+            "resources/read",
+            json!({ "uri": format!("site://collection-{}/42", templates / 2) }),
+        );
+        Row::new(name, request, Expect::At("/contents/0/text", fixture::document(42)))
+            .with(&format!("templates={templates}"))
+    };
+    let prompt = json!({ "name": "brief", "arguments": { "topic": "the ferry", "audience": "islanders" } });
+    let brief = Expect::At("/messages/0/content/text", fixture::brief("the ferry", "islanders"));
+    let job = json!({ "name": "job", "arguments": {}, "_meta": { "progressToken": "job-1" } });
+    vec![
+        read("`resources/read`, 1 template", 1),
+        read("`resources/read`, 1,000 templates", 1000),
+        Row::new("`prompts/get`", Request::new("prompts/get", prompt), brief),
+        Row::new("Call with progress", Request::new("tools/call", job), Expect::Progress("done"))
+            .with("jobs"),
+    ]
+}
+
+/// Inlay checks a token and a stored session, spends a budget and audits. The peers do none of it.
+pub fn governed() -> Vec<Row> {
+    let signed = |(request, expect): (Request, Expect)| {
+        [(request.header("authorization", &format!("Bearer {TOKEN}")), expect)]
+    };
+    let call = small().inlay("governed", signed(small().inlay.script.remove(0)));
+    let script = signed(listing(100, |index| index % ROLES < ROLES / 2));
+    let list = half_list("Role-filtered list", "governed roles", script).lead(5.0);
+    vec![
+        call.clone().older().named("Small call, in a required session"),
+        call.named("Small call, 2026-07-28"),
+        list.clone().older().named("Role-filtered list, in a required session"),
+        list.named("Role-filtered list, 2026-07-28"),
+    ]
+}
+
+/// Each mixin hides `id`, the smallest field, so that a shorter reply does little to pay for it.
+pub fn mixins() -> Vec<Row> {
+    let shaped = |row: Row| {
+        let (request, mut expect) = row.inlay.script[0].clone();
+        if let Expect::Structured(page) = &mut expect {
+            let items = page["items"].as_array_mut().into_iter().flatten();
+            items.filter_map(|item| item.as_object_mut()).for_each(|item| drop(item.remove("id")));
+        }
+        row.against_itself().inlay("mixins", [(request, expect)]).overhead(1.15)
+    };
+    vec![shaped(articles()), shaped(records())]
+}
