@@ -17,6 +17,8 @@ pub struct McpHttpBuilder {
     listed_origins: Vec<String>,
     origins: OriginPolicy,
     sessions: Sessions,
+    #[cfg(feature = "explorer")]
+    explorer: bool,
 }
 
 /// Whether clients of the revisions before 2026-07-28 must keep a session. Later ones have none.
@@ -44,6 +46,8 @@ impl McpHttpBuilder {
             listed_origins: Vec::new(),
             origins: OriginPolicy::default(),
             sessions: Sessions::default(),
+            #[cfg(feature = "explorer")]
+            explorer: false,
         }
     }
 
@@ -79,6 +83,23 @@ impl McpHttpBuilder {
         self
     }
 
+    /// Gives a browser that opens the endpoint a page for trying its tools, resources and prompts.
+    ///
+    /// The page is an ordinary client and holds nothing of the server's, so it is served without credentials.
+    /// Away from loopback, its calls need the server's public URL or [`allow_origins`](Self::allow_origins).
+    ///
+    /// ```
+    /// # use mcp_core::Server;
+    /// # use mcp_transport_http::McpHttp;
+    /// let server = Server::builder("my-site", "1.0.0").build()?;
+    /// let mcp = McpHttp::builder(server).explorer().build()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[cfg(feature = "explorer")]
+    pub fn explorer(self) -> Self {
+        Self { explorer: true, ..self }
+    }
+
     /// Builds the service.
     ///
     /// # Errors
@@ -86,7 +107,7 @@ impl McpHttpBuilder {
     /// If an allowed origin is not a scheme, a host and perhaps a port, or a setting of authentication is
     /// invalid.
     pub fn build(self) -> Result<McpHttp, ConfigError> {
-        let Self { server, auth, listed_origins, mut origins, sessions } = self;
+        let Self { server, auth, listed_origins, mut origins, sessions, .. } = self;
         origins.own = server.public_url().and_then(Origin::of_url);
         for text in listed_origins {
             let advice =
@@ -96,7 +117,15 @@ impl McpHttpBuilder {
             origins.listed.push(origin?);
         }
         let guard = auth.build(&server).map_err(ConfigError)?;
-        Ok(McpHttp(Arc::new(Endpoint { server, guard, origins, sessions }), Route::Mcp))
+        let endpoint = Endpoint {
+            server,
+            guard,
+            origins,
+            sessions,
+            #[cfg(feature = "explorer")]
+            explorer: self.explorer,
+        };
+        Ok(McpHttp(Arc::new(endpoint), Route::Mcp))
     }
 }
 

@@ -27,6 +27,8 @@
 mod auth;
 mod body;
 mod builder;
+#[cfg(feature = "explorer")]
+mod explorer;
 mod media;
 mod mirror;
 #[cfg(any(feature = "actix", feature = "rocket", feature = "salvo", feature = "warp"))]

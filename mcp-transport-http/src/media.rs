@@ -21,25 +21,29 @@ pub(crate) struct Accepted {
 
 impl Accepted {
     pub(crate) fn read(headers: &HeaderMap) -> Self {
-        let values = || headers.get_all(ACCEPT).iter().filter(|value| !value.is_empty());
+        let mut values = headers.get_all(ACCEPT).iter().filter(|value| !value.is_empty());
         // What the specification has every client send, and what sending nothing means.
-        if values().all(|value| value == "application/json, text/event-stream") {
+        if values.all(|value| value == "application/json, text/event-stream") {
             return Self { json: true, events: true };
         }
-        let ranges = || values().filter_map(|value| value.to_str().ok()).flat_map(|value| value.split(','));
         // The most specific range that matches decides.
         let takes = |matching: [&str; 3]| {
-            let decide = |name| ranges().find_map(|range| wanted(range, name));
-            matching.into_iter().find_map(decide).unwrap_or(false)
+            matching
+                .into_iter()
+                .find_map(|range| quality(headers, range))
+                .is_some_and(|quality| quality != 0.0)
         };
         Self { json: takes([JSON, "application/*", "*/*"]), events: takes([EVENT_STREAM, "text/*", "*/*"]) }
     }
 }
 
-/// If `range` is `name`, whether its quality is above zero.
-fn wanted(range: &str, name: &str) -> Option<bool> {
-    let mut parts = range.split(';').map(str::trim);
-    parts.next().filter(|media_type| media_type.eq_ignore_ascii_case(name))?;
-    let quality = parts.find_map(|part| part.strip_prefix("q=").or(part.strip_prefix("Q=")));
-    Some(quality.is_none_or(|quality| quality.parse() != Ok(0.0f32)))
+/// The quality that `Accept` gives to exactly this range, if it names it.
+pub(crate) fn quality(headers: &HeaderMap, name: &str) -> Option<f32> {
+    let values = headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok());
+    values.flat_map(|value| value.split(',')).find_map(|range| {
+        let mut parts = range.split(';').map(str::trim);
+        parts.next().filter(|media_type| media_type.eq_ignore_ascii_case(name))?;
+        let quality = parts.find_map(|part| part.strip_prefix("q=").or(part.strip_prefix("Q=")));
+        Some(quality.and_then(|quality| quality.parse().ok()).unwrap_or(1.0))
+    })
 }

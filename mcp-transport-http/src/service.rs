@@ -39,6 +39,8 @@ pub(crate) struct Endpoint {
     pub(crate) guard: Guard,
     pub(crate) origins: OriginPolicy,
     pub(crate) sessions: Sessions,
+    #[cfg(feature = "explorer")]
+    pub(crate) explorer: bool,
 }
 
 impl McpHttp {
@@ -63,6 +65,8 @@ impl McpHttp {
                 origin::answer_preflight(&parts.headers, response.headers_mut());
                 response
             }
+            #[cfg(feature = "explorer")]
+            _ if self.0.explorer && crate::explorer::is_wanted(&parts) => crate::explorer::page(),
             _ => match self.0.guard.admit(&mut parts).await {
                 Err(refusal) => refusal,
                 Ok(_) if !self.0.allows(&parts.method) => self.0.method_not_allowed(),

@@ -31,6 +31,9 @@ mod sessions {}
 #[doc = include_str!("../../docs/callers.md")]
 mod callers {}
 
+#[doc = include_str!("../../docs/explorer.md")]
+mod explorer {}
+
 #[doc = include_str!("../../docs/http.md")]
 mod http {}
 

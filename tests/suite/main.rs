@@ -13,6 +13,7 @@ mod callers;
 mod cancellation;
 mod changes;
 mod descriptions;
+mod explorer;
 mod failures;
 mod governed;
 mod http;

@@ -91,6 +91,7 @@ fn app(server: &Server, login: Login) -> anyhow::Result<Router> {
         .authenticator(Arc::clone(&login))
         .require_authentication()
         .sessions(Sessions::Required)
+        .explorer()
         .build()?;
     Ok(rest::router(server.clone(), login)
         .nest_service("/mcp", mcp.clone())

@@ -133,7 +133,9 @@ fn print_usage(site: &str, has_internal: bool) {
 Site: {site}
 MCP:  {endpoint}
 {internal}
-Call a tool:
+Open {endpoint} in a browser to try the tools in the explorer.
+
+Or call one:
   curl {endpoint} -H 'Content-Type: application/json' -d '{call}'
 
 Or add it to a client's .mcp.json:

@@ -162,7 +162,7 @@ pub fn announce(server: &Server, changes: &[Change]) {
 
 /// The service to mount at `/mcp`.
 pub(crate) fn endpoint(server: Server) -> anyhow::Result<McpHttp> {
-    Ok(McpHttp::builder(server).caller_from(caller).build()?)
+    Ok(McpHttp::builder(server).caller_from(caller).explorer().build()?)
 }
 
 /// The site's middleware has already checked the token; this only passes on its verdict.

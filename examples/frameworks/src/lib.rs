@@ -38,6 +38,7 @@ pub fn endpoint() -> anyhow::Result<(Server, McpHttp)> {
             Some(user) => CallerContext::authenticated(user.name).with_roles([user.role]),
             None => CallerContext::anonymous(),
         })
+        .explorer()
         .build()?;
     Ok((server, mcp))
 }

@@ -67,6 +67,7 @@ async fn main() -> anyhow::Result<()> {
     let mcp = McpHttp::builder(server)
         .jwt(Jwt::new(options.issuer))
         .initial_scopes(options.initial_scopes)
+        .explorer()
         .build()?;
     let app = Router::new().route_service(mcp.metadata_path(), mcp.metadata()).nest_service("/mcp", mcp);
 
