@@ -16,6 +16,7 @@ mod descriptions;
 mod explorer;
 mod failures;
 mod governed;
+mod hostile;
 mod http;
 mod limits;
 mod manual;

@@ -7,10 +7,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, Error as _, Vi
 use serde::forward_to_deserialize_any;
 
 use super::Fault;
-use crate::json::{self, Entry, Json, NUMBER_TOKEN};
-
-/// The name by which `RawValue` asks a deserializer for its JSON text.
-const RAW_TOKEN: &str = "$serde_json::private::RawValue";
+use crate::json::{self, Entry, Json, NUMBER_TOKEN, RAW_TOKEN};
 
 pub(crate) fn deserialize_named<'a, T: Deserialize<'a>>(
     arguments: &'a Json<'a>,

@@ -100,6 +100,9 @@ impl<'a> Message<'a> {
     pub(crate) fn parse(text: &'a str, depth: usize) -> Self {
         let message = json::parse(text, depth).map_err(|error| match error {
             ParseError::Malformed(error) => RpcError::parse(error),
+            ParseError::ReservedKey => {
+                RpcError::invalid_request(format_args!("the key `{}` is reserved", json::RAW_TOKEN))
+            }
             ParseError::TooDeep => {
                 RpcError::invalid_request(format_args!("the JSON is nested deeper than the limit of {depth}"))
             }

@@ -17,6 +17,9 @@ pub(crate) use parse::{ParseError, parse};
 /// The key under which serde_json passes a number's digits when `arbitrary_precision` is on.
 pub(crate) const NUMBER_TOKEN: &str = "$serde_json::private::Number";
 
+/// The name by which `RawValue` asks a deserializer for its JSON text.
+pub(crate) const RAW_TOKEN: &str = "$serde_json::private::RawValue";
+
 pub(crate) type Entry<'a> = (Cow<'a, str>, Json<'a>);
 
 #[derive(Clone, Debug, Default, PartialEq)]

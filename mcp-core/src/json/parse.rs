@@ -5,20 +5,26 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Json, NUMBER_TOKEN};
+use super::{Json, NUMBER_TOKEN, RAW_TOKEN};
 
 #[derive(Debug)]
 pub(crate) enum ParseError {
     Malformed(serde_json::Error),
     TooDeep,
+    /// `Value` parses the text under [`RAW_TOKEN`] afresh, so layers of it could overflow the stack.
+    ReservedKey,
 }
 
 /// Parses `text`, in which lists and objects may nest `depth` deep.
 pub(crate) fn parse(text: &str, depth: usize) -> Result<Json<'_>, ParseError> {
     let mut parser = serde_json::Deserializer::from_str(text);
     let value = Tree { depth }.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
-    // Any value fits the tree, so the only data error is our own.
-    value.map_err(|error| if error.is_data() { ParseError::TooDeep } else { ParseError::Malformed(error) })
+    // Any value fits the tree, so the only data errors are our own.
+    value.map_err(|error| match error.is_data() {
+        true if error.to_string().starts_with(RAW_TOKEN) => ParseError::ReservedKey,
+        true => ParseError::TooDeep,
+        false => ParseError::Malformed(error),
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +103,9 @@ impl<'de> Visitor<'de> for Tree {
         }
         let nested = self.nested()?;
         while let Some(name) = key {
+            if name == RAW_TOKEN {
+                return Err(de::Error::custom(RAW_TOKEN));
+            }
             entries.push((name, object.next_value_seed(nested)?));
             key = object.next_key_seed(Key)?;
         }

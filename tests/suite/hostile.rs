@@ -1,0 +1,46 @@
+//! Requests that are made to cost the server, or other callers, far more than they cost their sender.
+
+use std::time::Duration;
+
+use mcp_core::{CallContext, mcp_provider};
+use serde_json::{Value, json};
+use tokio::sync::Mutex;
+
+use crate::wire::{Client, assert_has};
+
+#[derive(Default)]
+struct Host {
+    connection: Mutex<()>,
+}
+
+#[mcp_provider]
+impl Host {
+    #[mcp_tool]
+    fn echo(&self, it: Value) -> String {
+        it.to_string()
+    }
+
+    #[mcp_tool]
+    async fn export(&self, context: &CallContext) -> &str {
+        let _connection = self.connection.lock().await;
+        context.progress(1, 2, "");
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        "done"
+    }
+}
+
+/// `Value` parses the text under this key afresh, so layers of it have no depth limit and overflow the stack.
+#[tokio::test]
+async fn json_cannot_be_smuggled_past_the_depth_limit() {
+    const KEY: &str = "$serde_json::private::RawValue";
+    let client = Client::of(Host::default());
+    let deep = "[".repeat(100) + &"]".repeat(100);
+    for it in [json!({ KEY: deep }), json!([{ "#": 1, KEY: deep }])] {
+        let refused = client.call("echo", json!({ "it": it })).await;
+        assert_eq!(refused.codes(), (400, -32600));
+        assert_has(&refused.body, &[KEY]);
+        let in_a_string = json!({ "it": it }).to_string();
+        assert_eq!(client.call("echo", in_a_string.into()).await.codes(), (200, -32602));
+    }
+    assert_eq!(client.call("echo", json!({ "it": KEY })).await.value(), KEY);
+}
