@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use mcp_core::{CallContext, mcp_provider};
+use mcp_core::{CallContext, Limits, mcp_provider};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
-use crate::wire::{Client, assert_has};
+use crate::wire::{Client, HANDSHAKE, assert_has, server};
 
 #[derive(Default)]
 struct Host {
@@ -43,4 +43,17 @@ async fn json_cannot_be_smuggled_past_the_depth_limit() {
         assert_eq!(client.call("echo", in_a_string.into()).await.codes(), (200, -32602));
     }
     assert_eq!(client.call("echo", json!({ "it": KEY })).await.value(), KEY);
+}
+
+/// The id is a key in the store, which bounds how many keys there are but not how long each is.
+#[tokio::test]
+async fn a_padded_session_id_is_no_session() {
+    let client = Client::new(server(Host::default()).limits(Limits::new().sessions(2))).speaking(HANDSHAKE);
+    let issued = client.initialize().await.header("mcp-session-id").unwrap().to_owned();
+    let store = async |id: &str| {
+        client.header("mcp-session-id", id).request("logging/setLevel", json!({ "level": "debug" })).await
+    };
+    store(&issued.replacen('.', &format!(".{}", "0".repeat(10_000)), 1)).await;
+    // Anonymous callers have one place between them.
+    assert_eq!(store(&issued).await.result(), json!({}));
 }

@@ -21,12 +21,15 @@ impl SessionId {
         Self { revision, capabilities, random: random::bits() }
     }
 
+    /// Lengths are checked since the text becomes a stored key, which leading zeros could make any size.
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let (revision, rest) = text.split_once('.')?;
         let (capabilities, random) = rest.split_once('.')?;
         Some(Self {
             revision: Revision::parse(revision).filter(|revision| revision.has_handshake())?,
-            capabilities: Capabilities(u8::from_str_radix(capabilities, 16).ok()?),
+            capabilities: Capabilities(
+                u8::from_str_radix(capabilities, 16).ok().filter(|_| capabilities.len() <= 2)?,
+            ),
             random: u128::from_str_radix(random, 16).ok().filter(|_| random.len() == 32)?,
         })
     }
