@@ -57,3 +57,15 @@ async fn a_padded_session_id_is_no_session() {
     // Anonymous callers have one place between them.
     assert_eq!(store(&issued).await.result(), json!({}));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_progress_token_is_short_since_each_report_repeats_it() {
+    for client in Client::of(Host::default()).eras() {
+        let export = async |length: usize| {
+            let meta = json!({ "progressToken": "t".repeat(length) });
+            client.request("tools/call", json!({ "name": "export", "_meta": meta })).await
+        };
+        assert_has(&export(254).await.body, &["notifications/progress", "done"]);
+        assert_has(&export(255).await.error().to_string(), &["progressToken", "256 bytes"]);
+    }
+}

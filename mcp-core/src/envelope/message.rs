@@ -66,6 +66,15 @@ impl RequestId {
         usable.then(|| Self(id.to_owned()))
     }
 
+    /// For an id that each message of a stream repeats, so that its length is paid for many times.
+    pub(crate) fn ensure_repeatable(&self, what: &str) -> Result<(), RpcError> {
+        const LIMIT: usize = 256;
+        if self.0.len() > LIMIT {
+            return Err(RpcError::invalid_request(format_args!("{what} is over the limit of {LIMIT} bytes")));
+        }
+        Ok(())
+    }
+
     pub(crate) fn to_raw(&self) -> Box<RawValue> {
         RawValue::from_string(self.0.clone()).unwrap_or_default()
     }

@@ -105,8 +105,9 @@ impl Request<'_> {
         }
         context.log_level = log_level;
         context.outbox = self.streams.then(Arc::default);
-        context.progress_token =
-            self.params.meta.get("progressToken").and_then(RequestId::new).map(|id| id.to_raw());
+        let token = self.params.meta.get("progressToken").and_then(RequestId::new);
+        token.iter().try_for_each(|token| token.ensure_repeatable("`progressToken`"))?;
+        context.progress_token = token.map(|token| token.to_raw());
         Ok(context)
     }
 

@@ -68,10 +68,7 @@ async fn interest(request: &Request<'_>) -> Result<(Interest, serde_json::Value)
     if !request.streams {
         return Err(RpcError::invalid_request("`subscriptions/listen` needs a client that accepts a stream"));
     }
-    // Every message on the stream repeats it.
-    if request.id.as_json().len() > 256 {
-        return Err(RpcError::invalid_request("the id of a subscription is over the limit of 256 bytes"));
-    }
+    request.id.ensure_repeatable("the id of a subscription")?;
     let filter = request.params.fields.get("notifications").filter(|filter| filter.is_object());
     let filter = filter.ok_or_else(|| RpcError::invalid_params("`notifications` must be an object"))?;
     let (mut interest, mut honoured) = (Interest::default(), json!({}));
