@@ -69,3 +69,13 @@ async fn a_progress_token_is_short_since_each_report_repeats_it() {
         assert_has(&export(255).await.error().to_string(), &["progressToken", "256 bytes"]);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_client_that_stops_reading_does_not_stop_its_method() {
+    for client in Client::of(Host::default()).eras() {
+        let params = json!({ "name": "export", "_meta": { "progressToken": 1 } });
+        let _unread = client.open(client.message("tools/call", params)).await;
+        let next = tokio::time::timeout(Duration::from_secs(60), client.call("export", json!({}))).await;
+        assert_eq!(next.expect("the first call still holds the connection").text(), "done");
+    }
+}

@@ -11,6 +11,7 @@ use bytes::Bytes;
 use http::StatusCode;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::task::JoinSet;
 
 use super::{Body, Reply, to_json};
 use crate::lock::lock;
@@ -114,7 +115,7 @@ impl Outbox {
 /// The JSON-RPC messages of a [`Body::Stream`], each on one line. The last is the reply itself, if any.
 pub struct Messages {
     outbox: Arc<Outbox>,
-    /// It makes progress as the stream is read.
+    /// It is polled as the stream is read.
     work: Option<Pin<Box<dyn Future<Output = Reply> + Send>>>,
     /// Boxed, so that every [`Reply`] stays small.
     ready: Box<Ready>,
@@ -136,7 +137,24 @@ impl Messages {
     pub(crate) async fn into_reply(mut self) -> Reply {
         poll_fn(|cx| self.poll_ready(cx)).await;
         let Ready { messages, last } = &mut *self.ready;
-        last.take_if(|_| messages.is_empty()).unwrap_or_else(|| self.into_stream())
+        last.take_if(|_| messages.is_empty()).unwrap_or_else(|| self.detached().into_stream())
+    }
+
+    /// Gives the work a task, which ends when this is dropped. Otherwise a client that stopped reading would
+    /// stop the method too, with its timeout and whatever lock or connection it holds.
+    fn detached(mut self) -> Self {
+        if let Some(work) = self.work.take() {
+            let (mut task, outbox) = (JoinSet::new(), Arc::clone(&self.outbox));
+            task.spawn(async move {
+                let reply = work.await;
+                lock(&outbox.queue).closed = true;
+                reply
+            });
+            self.work = Some(Box::pin(async move {
+                task.join_next().await.and_then(Result::ok).unwrap_or_else(Reply::accepted)
+            }));
+        }
+        self
     }
 
     pub(crate) fn into_stream(self) -> Reply {
@@ -154,9 +172,9 @@ impl Messages {
             (self.work, self.ready.last) = (None, Some(reply));
         }
         let mut queue = lock(&self.outbox.queue);
-        queue.closed = self.work.is_none();
+        queue.closed |= self.work.is_none();
         queue.move_to(&mut self.ready.messages);
-        if self.ready.messages.is_empty() && !queue.closed {
+        if self.ready.messages.is_empty() && self.work.is_some() {
             queue.reader = Some(cx.waker().clone());
             return Poll::Pending;
         }
