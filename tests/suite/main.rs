@@ -16,6 +16,7 @@ mod descriptions;
 mod explorer;
 mod failures;
 mod governed;
+mod hidden;
 mod hostile;
 mod http;
 mod limits;
