@@ -294,3 +294,11 @@ async fn shutdown_waits_for_a_writing_task_and_fails_a_reading_one() {
         (&json!("failed"), &json!("The server is shutting down"))
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_right_after_the_handle_is_seen_at_once() {
+    let client = Client::of(Jobs::default());
+    let task = start(&client, "count", json!({ "to": 2 })).await;
+    request(&client, "tasks/cancel", task.clone()).await.result();
+    assert_eq!(after(1, &client, &task).await["status"], "cancelled");
+}

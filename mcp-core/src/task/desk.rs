@@ -12,6 +12,7 @@ use crate::context::AnswerSlot;
 use crate::lock::lock;
 use crate::method::Sender;
 use crate::signal::Signal;
+use crate::switchboard::Plug;
 use crate::{CallError, Limits, clock};
 
 /// The least time between two writes of a record, however fast its method reports.
@@ -26,6 +27,8 @@ pub(crate) struct Desk {
     state: Mutex<State>,
     /// There is something new, here or in the record.
     news: Arc<Notify>,
+    /// From the start, since a client may write to the record as soon as it has the handle.
+    _woken: Plug<Notify>,
 }
 
 #[derive(Clone, Default)]
@@ -44,13 +47,15 @@ pub(crate) struct Posted<'a> {
 impl Desk {
     pub(crate) fn new(sender: &Arc<Sender>, tool: &str) -> Self {
         let (key, tool) = (TaskKey::issue(sender), tool.to_owned());
+        let news = Arc::default();
         Self {
+            _woken: sender.server().tasks.plug(&key.key, &news),
             sender: Arc::clone(sender),
             key,
             tool,
             started: Signal::default(),
             state: Mutex::default(),
-            news: Arc::default(),
+            news,
         }
     }
 
@@ -92,7 +97,6 @@ impl Desk {
 
     /// Keeps the record fresh, and acts on what clients write in it, for as long as it is polled.
     pub(crate) async fn keep(&self, cancellation: &Signal) -> std::convert::Infallible {
-        let _woken = self.sender.server().tasks.plug(&self.key.key, &self.news);
         let Limits { task_lease, task_lifetime, .. } = self.sender.settings().limits;
         loop {
             let _ = tokio::time::timeout(task_lease.min(task_lifetime) / 3, self.news.notified()).await;
