@@ -2,7 +2,7 @@
 
 use std::any::{Any, type_name};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use http::Extensions;
 use schemars::JsonSchema;
@@ -18,7 +18,7 @@ use crate::revision::SessionId;
 use crate::server::{Settings, Shared};
 use crate::signal::Signal;
 use crate::switchboard::Plug;
-use crate::{CallContext, CallerContext, Server};
+use crate::{CallContext, CallerContext, LogLevel, Server};
 
 /// Whom a message came from, and which server it came to.
 #[derive(Debug)]
@@ -29,6 +29,8 @@ pub(crate) struct Sender {
     pub(crate) route: &'static str,
     pub(crate) session: Option<SessionId>,
     pub(crate) conversation: Option<String>,
+    /// The log level in the session's record, if that was read for this message.
+    pub(crate) log_level: Mutex<Option<LogLevel>>,
 }
 
 /// Session and principal together, so that nobody reaches another's calls, streams or session.
@@ -47,7 +49,8 @@ impl Sender {
         let (session, text) = session.and_then(|text| Some((SessionId::parse(text)?, text))).unzip();
         let conversation = text.map(|text| conversation(text, &caller));
         let caller = server.0.settings.implications.widen(caller);
-        Self { server: server.clone(), caller, extensions, route, session, conversation }
+        let log_level = Mutex::default();
+        Self { server: server.clone(), caller, extensions, route, session, conversation, log_level }
     }
 
     pub(crate) fn server(&self) -> &Shared {

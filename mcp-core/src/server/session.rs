@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::envelope::RpcError;
+use crate::lock::lock;
 use crate::method::{Sender, conversation};
 use crate::store::{Owner, Slot, Table};
 use crate::{CallError, LogLevel};
@@ -70,7 +71,9 @@ pub(super) async fn require(sender: &Sender, named: bool, stage: Stage) -> Resul
     if !named {
         return Err(RpcError::session_required());
     }
-    match load(sender).await?.stage {
+    let session = load(sender).await?;
+    *lock(&sender.log_level) = Some(session.level.unwrap_or(LogLevel::Info));
+    match session.stage {
         None => Err(RpcError::session_not_found()),
         Some(reached) if reached < stage => Err(RpcError::session_not_initialized()),
         Some(_) => Ok(()),
@@ -79,5 +82,8 @@ pub(super) async fn require(sender: &Sender, named: bool, stage: Stage) -> Resul
 
 /// A call is not worth refusing for want of its log level.
 pub(super) async fn log_level(sender: &Sender) -> LogLevel {
+    if let Some(level) = *lock(&sender.log_level) {
+        return level;
+    }
     load(sender).await.ok().and_then(|session| session.level).unwrap_or(LogLevel::Info)
 }
