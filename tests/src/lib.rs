@@ -34,6 +34,10 @@ mod callers {}
 #[doc = include_str!("../../docs/explorer.md")]
 mod explorer {}
 
+#[cfg(feature = "redis")]
+#[doc = include_str!("../../docs/deploying.md")]
+mod deploying {}
+
 #[doc = include_str!("../../docs/http.md")]
 mod http {}
 

@@ -1,5 +1,6 @@
 //! Tests across the crates, through their public API. They share one binary, which keeps the build short.
 
+mod backend;
 mod events;
 mod log;
 mod wire;
@@ -26,6 +27,7 @@ mod origin;
 mod progress;
 mod prompts;
 mod protocol;
+mod replicas;
 mod resources;
 mod results;
 mod shaping;

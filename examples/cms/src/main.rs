@@ -18,6 +18,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use axum::Router;
 use clap::Parser;
+use mcp_core::store::RedisStore;
 use mcp_core::{RateLimit, Server};
 use mcp_transport_http::{McpHttp, Sessions};
 use tokio::net::TcpListener;
@@ -47,6 +48,10 @@ struct Options {
     /// Secret of 32 bytes or more that signs confirmations; replicas need the same [default: a random one]
     #[arg(long, value_name = "KEY", env = "CMS_SIGNING_KEY", hide_env_values = true)]
     signing_key: Option<String>,
+
+    /// Redis in which replicas share sessions, budgets, tasks and changes, such as redis://127.0.0.1:6379
+    #[arg(long, value_name = "URL", env = "CMS_REDIS", hide_env_values = true)]
+    redis: Option<String>,
 }
 
 #[tokio::main]
@@ -62,6 +67,13 @@ async fn main() -> anyhow::Result<()> {
 
     let mut server =
         catalog::server(&database).rate_limit(RateLimit::per_minute(options.calls_per_minute.get()));
+    if let Some(url) = options.redis {
+        let store = RedisStore::builder(url).prefix("cms").connect().await;
+        server = server.store(store.context("cannot use the Redis of --redis")?);
+        if options.signing_key.is_none() {
+            tracing::warn!("without --signing-key, a confirmation fails if it reaches another replica");
+        }
+    }
     if let Some(key) = options.signing_key {
         server = server.signing_key(key);
     }

@@ -1,12 +1,13 @@
 //! What replicas tell each other.
 
 use std::fmt;
-use std::sync::Weak;
+use std::sync::{Arc, Mutex, Weak};
 
 use serde::{Deserialize, Serialize};
 
 use super::StoreError;
 use crate::envelope::to_json;
+use crate::lock::lock;
 use crate::server::Shared;
 
 /// Something that happened here, but may concern a call or a stream on any replica.
@@ -98,5 +99,22 @@ impl Inbox {
 impl fmt::Debug for Inbox {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Inbox").finish_non_exhaustive()
+    }
+}
+
+/// The inboxes of the servers in this process that share a store.
+#[derive(Clone, Default)]
+pub(super) struct Inboxes(Arc<Mutex<Vec<Inbox>>>);
+
+impl Inboxes {
+    pub(super) fn add(&self, inbox: Inbox) {
+        let mut inboxes = lock(&self.0);
+        inboxes.retain(Inbox::is_open);
+        inboxes.push(inbox);
+    }
+
+    pub(super) fn each(&self, visit: impl Fn(&Inbox)) {
+        let inboxes = lock(&self.0).clone();
+        inboxes.iter().for_each(visit);
     }
 }

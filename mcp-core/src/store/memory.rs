@@ -9,13 +9,11 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::time::Instant;
 
-use super::{Budget, Inbox, Owner, Slot, Store, StoreError, Swap};
+use super::event::Inboxes;
+use super::{Budget, FOR_EVER, Inbox, Owner, SPENDERS, Slot, Store, StoreError, Swap};
 use crate::budget::{Permit, Quota};
 use crate::caller::Account;
 use crate::lock::lock;
-
-/// How many callers may have an open budget window. Anonymous keys past half of it share the anonymous pool.
-const SPENDERS: usize = 1 << 18;
 
 /// A [`Store`] in this process. Clones are the same store, so servers that are given one act as replicas.
 #[derive(Clone, Default)]
@@ -25,7 +23,7 @@ pub struct MemoryStore(Arc<Contents>);
 struct Contents {
     tables: Mutex<Vec<Values>>,
     budgets: Mutex<Expiring<Account, Vec<Window>>>,
-    inboxes: Mutex<Vec<Inbox>>,
+    inboxes: Inboxes,
 }
 
 struct Values {
@@ -71,9 +69,8 @@ impl<K, V> Expiring<K, V> {
     }
 }
 
-/// A lifetime of `Duration::MAX` means for ever.
 fn after(now: Instant, lifetime: Duration) -> Instant {
-    now + lifetime.min(Duration::from_secs(u32::MAX.into()))
+    now + lifetime.min(FOR_EVER)
 }
 
 impl MemoryStore {
@@ -152,15 +149,12 @@ impl Store for MemoryStore {
     }
 
     fn publish(&self, event: Bytes) -> Result<(), StoreError> {
-        let inboxes = lock(&self.0.inboxes).clone();
-        inboxes.iter().for_each(|inbox| inbox.deliver(&event));
+        self.0.inboxes.each(|inbox| inbox.deliver(&event));
         Ok(())
     }
 
     fn subscribe(&self, inbox: Inbox) {
-        let mut inboxes = lock(&self.0.inboxes);
-        inboxes.retain(Inbox::is_open);
-        inboxes.push(inbox);
+        self.0.inboxes.add(inbox);
     }
 }
 

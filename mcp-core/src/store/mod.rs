@@ -1,10 +1,13 @@
 //! The state that outlives a request, behind a trait so that replicas can share it.
 //!
 //! A plain call touches none of it. Stored sessions, budgets and tasks live in a [`Store`], and replicas tell
-//! each other through it of changes, cancellations and answers. The default is a [`MemoryStore`].
+//! each other through it of changes, cancellations and answers. The default is a [`MemoryStore`], and
+//! the `redis` feature adds `RedisStore`.
 
 mod event;
 mod memory;
+#[cfg(feature = "redis")]
+mod redis;
 
 use std::error::Error;
 use std::fmt;
@@ -13,12 +16,20 @@ use std::time::Duration;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+#[cfg(feature = "redis")]
+pub use self::redis::{RedisStore, RedisStoreBuilder};
 pub(crate) use event::Event;
 pub use event::Inbox;
 pub use memory::MemoryStore;
 
 use crate::caller::Account;
 use crate::{CallError, RateLimit};
+
+/// How many callers may have an open budget window. Anonymous keys past half of it share the anonymous pool.
+const SPENDERS: usize = 1 << 18;
+
+/// What longer times are cut to, so that `Duration::MAX` can mean for ever.
+const FOR_EVER: Duration = Duration::from_secs(u32::MAX as u64);
 
 /// Where a server keeps sessions, budgets and tasks, and how it reaches its replicas.
 ///

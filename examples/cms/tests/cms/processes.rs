@@ -80,6 +80,7 @@ fn a_bad_option_or_database_stops_it_with_the_cause() {
     };
     fails(&["--admin-token", " "], "the token is empty");
     fails(&["--signing-key", "short"], "at least 32 bytes");
+    fails(&["--redis", "localhost"], "write it like redis://");
     fails(&["--calls-per-minute", "0"], "--calls-per-minute");
     rusqlite::Connection::open(site.database()).unwrap().pragma_update(None, "user_version", 99).unwrap();
     fails(&[], "its schema has version 99");

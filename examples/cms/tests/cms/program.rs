@@ -23,7 +23,7 @@ impl Site {
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_cms"));
         command.args(["--listen", "127.0.0.1:0", "--database"]).arg(self.database()).args(args);
-        command.env_remove("CMS_ADMIN_TOKEN").env_remove("CMS_SIGNING_KEY");
+        command.env_remove("CMS_ADMIN_TOKEN").env_remove("CMS_SIGNING_KEY").env_remove("CMS_REDIS");
         command
     }
 
