@@ -21,7 +21,7 @@ export interface ClientUnderTest {
 
 export const IDENTITY = { name: "inlay-interop", version: "1.0.0" };
 
-function bearer(token?: string): { requestInit?: RequestInit } {
+export function bearer(token?: string): { requestInit?: RequestInit } {
   return token ? { requestInit: { headers: { Authorization: `Bearer ${token}` } } } : {};
 }
 

@@ -6,12 +6,13 @@ import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport as HttpV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema, type ElicitResult } from "@modelcontextprotocol/sdk/types.js";
-import { IDENTITY, type ToolClient } from "./clients.ts";
+import { bearer, IDENTITY, type ToolClient } from "./clients.ts";
 
 /** An endpoint, or a program to start. */
 export type Target = URL | { command: string; args: string[] };
 
 export interface User {
+  readonly token?: string;
   answer(message: string): ElicitResult;
   hear(notification: { method: string; params?: Record<string, unknown> }): Promise<void>;
 }
@@ -36,7 +37,9 @@ export const CONVERSATIONS: Record<string, (target: Target, user: User) => Promi
     client.setRequestHandler("elicitation/create", ({ params }) => user.answer(params.message));
     client.fallbackNotificationHandler = user.hear;
     await client.connect(
-      target instanceof URL ? new StreamableHTTPClientTransport(target) : new StdioClientTransport(target),
+      target instanceof URL
+        ? new StreamableHTTPClientTransport(target, bearer(user.token))
+        : new StdioClientTransport(target),
     );
     return {
       client,
@@ -58,7 +61,9 @@ export const CONVERSATIONS: Record<string, (target: Target, user: User) => Promi
       return response;
     }
     await client.connect(
-      target instanceof URL ? new HttpV1(target, { fetch: observe }) : new StdioV1(target),
+      target instanceof URL
+        ? new HttpV1(target, { fetch: observe, ...bearer(user.token) })
+        : new StdioV1(target),
     );
     if (target instanceof URL) await streaming.promise;
     return {

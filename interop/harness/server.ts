@@ -13,6 +13,11 @@ export interface Server {
   stop(): Promise<void>;
 }
 
+export interface Program extends Server {
+  /** As `stop`, but with no chance to clean up. */
+  kill(): Promise<void>;
+}
+
 /** Builds the binary that has its package's name, and returns its path. */
 export function build(name: string): string {
   const args = ["build", "--package", name, "--bin", name, "--message-format", "json-render-diagnostics"];
@@ -31,16 +36,23 @@ export function build(name: string): string {
 }
 
 /** Starts a server on a free port. It must take `--listen`, and print its URL once it listens. */
-export async function startServer(name: string, args: readonly string[] = []): Promise<Server> {
+export async function startServer(name: string, args: readonly string[] = []): Promise<Program> {
   const child = spawn(build(name), ["--listen", "127.0.0.1:0", ...args], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exited = once(child, "exit");
   // A check that crashes must not leave its server running.
-  process.once("exit", () => child.kill());
+  const orphaned = () => child.kill();
+  process.once("exit", orphaned);
+  child.once("exit", () => process.off("exit", orphaned));
 
   async function stop(): Promise<void> {
     child.kill();
+    await exited;
+  }
+
+  async function kill(): Promise<void> {
+    child.kill("SIGKILL");
     await exited;
   }
 
@@ -52,7 +64,7 @@ export async function startServer(name: string, args: readonly string[] = []): P
   }
   // A full pipe would block the server.
   child.stdout.resume();
-  return { origin, stop };
+  return { origin, stop, kill };
 }
 
 async function firstOrigin(lines: AsyncIterable<string>): Promise<string | undefined> {
