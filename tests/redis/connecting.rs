@@ -21,7 +21,7 @@ async fn a_failure_to_connect_names_its_cause_and_never_the_password() {
         (url.replace(PASSWORD, &format!("{PASSWORD}x")), "WRONGPASS"),
         (url.replace(&format!(":{PASSWORD}@"), ""), "NOAUTH"),
         (stopped.url(), "refused"),
-        (too_old.url(), "version 6"),
+        (too_old.url(), "RESP3"),
     ];
     for (url, cause) in failures {
         let error = RedisStore::connect(url).await.unwrap_err();

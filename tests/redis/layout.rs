@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use mcp_core::{CallerContext, RateLimit};
 use serde_json::json;
 
-use crate::replicas::fleet::{Fleet, ask_of_task, code, start_task};
+use crate::backend::Backend;
+use crate::replicas::fleet::{Fleet, Replica, ask_of_task, code, start_task};
 use crate::wire::{HANDSHAKE, user};
 
 /// The first 128 bits of the SHA-256 of `ada`.
@@ -92,12 +93,16 @@ async fn no_text_of_a_callers_is_in_a_key_and_an_ended_session_leaves_none() {
 
 #[tokio::test]
 async fn open_budgets_are_bounded_and_visitors_cannot_crowd_out_signed_in_callers() {
-    let fleet = Fleet::with(|server| server.rate_limit(RateLimit::per_hour(1))).await;
+    let redis = Backend::start();
     let crowd = |name| {
-        let fill = "for n = 1, 2 ^ 17 do redis.call('ZADD', KEYS[1], 9e12, ARGV[1] .. n) end";
-        fleet.backend.ask::<()>(&["EVAL", fill, "1", "inlay:v1:budgets:index:all", name]);
+        let fill = "for n = 1, 2 ^ 17 do redis.call('ZADD', KEYS[1], 9e12 + n, ARGV[1] .. n) end";
+        redis.ask::<()>(&["EVAL", fill, "1", "inlay:v1:budgets:index:all", name]);
     };
-    let greet = async |caller| code(&fleet.a.client.caller(caller).call("greet", json!({})).await);
+    // Each on a new connection, since the filling may hold Redis up for longer than a heartbeat allows.
+    let greet = async |caller| {
+        let replica = Replica::new(redis.store().await, |server| server.rate_limit(RateLimit::per_hour(1)));
+        code(&replica.client.caller(caller).call("greet", json!({})).await)
+    };
     let visitor = |key| CallerContext::anonymous().with_quota_key(key);
 
     crowd("half");

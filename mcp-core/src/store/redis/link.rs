@@ -12,8 +12,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use redis::aio::MultiplexedConnection;
 use redis::{
-    AsyncConnectionConfig, Client, ErrorKind, FromRedisValue, Msg, PushInfo, PushKind, RedisError,
-    RedisResult, ScriptInvocation, ServerErrorKind,
+    AsyncConnectionConfig, Client, FromRedisValue, Msg, PushInfo, PushKind, RedisError, RedisResult,
+    ScriptInvocation,
 };
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout_at};
@@ -74,7 +74,7 @@ impl Link {
         let connections = lock(&self.state).connections.clone().ok_or_else(|| self.disconnected())?;
         script.invoke_async(&mut connections.commands.clone()).await.map_err(|error| {
             // After a failover, a new connection to the same name reaches the new primary.
-            if error.kind() == ErrorKind::Server(ServerErrorKind::ReadOnly) {
+            if is_from_a_replica(&error) {
                 connections.lost.raise();
             }
             self.failure(error)
@@ -101,7 +101,7 @@ impl Link {
         let connections = Arc::new(self.open().await.map_err(|error| match error.code() {
             // What Redis says of a handshake that it does not know repeats the password.
             Some(code) => self.failure(format_args!(
-                "refused with {code}. Check the credentials and their permissions, and that it is version 6 or newer"
+                "refused with {code}. Check the credentials and their permissions, and that it has RESP3"
             )),
             None => self.failure(error),
         })?);
@@ -202,6 +202,11 @@ impl Link {
     fn failure(&self, cause: impl std::fmt::Display) -> StoreError {
         StoreError::new(format!("Redis at {}: {cause}", self.address()))
     }
+}
+
+/// Before version 7, Redis wraps this error in a general one when a script meets it.
+fn is_from_a_replica(error: &RedisError) -> bool {
+    error.code() == Some("READONLY") || error.detail().is_some_and(|detail| detail.contains("-READONLY"))
 }
 
 /// Notes a gap if a batch fails, or is dropped on its way.

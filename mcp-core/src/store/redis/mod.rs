@@ -32,7 +32,7 @@ use crate::caller::Account;
 /// # }
 /// ```
 ///
-/// It needs one primary of version 6 or newer, and supports neither Cluster nor Sentinel. While that is out of
+/// It needs one primary of version 6.2 or newer, and supports neither Cluster nor Sentinel. While that is out of
 /// reach, whatever needs it is refused, and it reconnects by itself. For a `rediss://` URL, turn on a TLS
 /// feature of the `redis` crate in your own manifest, such as `tokio-rustls-comp`.
 ///
