@@ -16,8 +16,29 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CallerContext {
     pub(crate) account: Account,
-    roles: Vec<Box<str>>,
-    scopes: Vec<Box<str>>,
+    roles: Names,
+    scopes: Names,
+}
+
+/// Shared, since an authenticator hands out a copy of its caller with each request.
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Names(Arc<[Box<str>]>);
+
+impl Names {
+    fn extend(&mut self, names: impl IntoIterator<Item: AsRef<str>>) {
+        self.0 = self.0.iter().cloned().chain(names.into_iter().map(|name| name.as_ref().into())).collect();
+    }
+
+    /// Names often share a prefix, so the last byte rules most of them out.
+    fn contains(&self, name: &str) -> bool {
+        self.0.iter().any(|held| held.as_bytes().last() == name.as_bytes().last() && **held == *name)
+    }
+}
+
+impl std::fmt::Debug for Names {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 /// Whose share of a limit a request uses.
@@ -44,14 +65,14 @@ impl CallerContext {
     /// Adds roles, which `required_role` asks for.
     #[must_use]
     pub fn with_roles(mut self, roles: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.roles.extend(roles.into_iter().map(|role| role.as_ref().into()));
+        self.roles.extend(roles);
         self
     }
 
     /// Adds scopes, which `required_scope` asks for.
     #[must_use]
     pub fn with_scopes(mut self, scopes: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.scopes.extend(scopes.into_iter().map(|scope| scope.as_ref().into()));
+        self.scopes.extend(scopes);
         self
     }
 
@@ -80,21 +101,21 @@ impl CallerContext {
 
     /// Whether the caller has this role. Letter case matters.
     pub fn has_role(&self, role: &str) -> bool {
-        self.roles().any(|held| held == role)
+        self.roles.contains(role)
     }
 
     /// Whether the caller has this scope. Letter case matters.
     pub fn has_scope(&self, scope: &str) -> bool {
-        self.scopes().any(|held| held == scope)
+        self.scopes.contains(scope)
     }
 
     /// The caller's roles.
     pub fn roles(&self) -> impl Iterator<Item = &str> {
-        self.roles.iter().map(|role| &**role)
+        self.roles.0.iter().map(|role| &**role)
     }
 
     /// The caller's scopes.
     pub fn scopes(&self) -> impl Iterator<Item = &str> {
-        self.scopes.iter().map(|scope| &**scope)
+        self.scopes.0.iter().map(|scope| &**scope)
     }
 }

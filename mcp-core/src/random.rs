@@ -9,6 +9,5 @@ pub(crate) fn bits() -> u128 {
 
 /// [`bits`], in hexadecimal.
 pub(crate) fn id() -> String {
-    let bits = bits();
-    (0..32).map(|digit| char::from(b"0123456789abcdef"[(bits >> (4 * digit)) as usize & 15])).collect()
+    format!("{:032x}", bits())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
+use super::memo::ListMemo;
 use super::shelf::Shelf;
 use super::{Gate, Gated, View};
 use crate::CallerContext;
@@ -20,8 +21,9 @@ pub(super) struct Shelves {
     pub(super) resources: Shelf<ResourceSource>,
     pub(super) prompts: Shelf<Prompt>,
     pub(super) templates: TemplateIndex<ResourceSource>,
-    /// Built by the first search after a change.
+    /// These two are built when they are first needed after a change.
     pub(super) search: OnceLock<SearchIndex>,
+    pub(super) lists: OnceLock<ListMemo>,
 }
 
 impl Shelves {
@@ -118,7 +120,7 @@ impl Catalog {
         for resource in &resources {
             shelves.templates.add(&resource.template, resource);
         }
-        shelves.search.take();
+        (shelves.search, shelves.lists) = Default::default();
         shelves.tools.add(tools);
         shelves.resources.add(resources);
         shelves.prompts.add(prompts);
@@ -135,7 +137,7 @@ impl Catalog {
                 shelves.resources.remove(key).inspect(|r| shelves.templates.remove(&r.template, r))?
             }
         };
-        shelves.search.take();
+        (shelves.search, shelves.lists) = Default::default();
         // Dropping the item may drop its provider, whose own code must not run under the lock.
         drop(shelves);
         Some(removed.gate().clone())

@@ -1,6 +1,7 @@
 //! Who may see what. The catalog is reachable only through a [`View`], which is some caller's.
 
 mod catalog;
+mod memo;
 mod scopes;
 mod shelf;
 mod view;

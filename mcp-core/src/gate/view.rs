@@ -3,12 +3,13 @@
 use std::sync::{Arc, RwLockReadGuard};
 
 use super::catalog::Shelves;
+use super::memo::ListMemo;
 use super::shelf::Shelf;
 use super::{Barrier, Gated};
 use crate::json::Json;
 use crate::method::{Kind, Method, Prompt, ResourceSource, Tool};
 use crate::search::SearchIndex;
-use crate::{CallError, CallerContext};
+use crate::{CallError, CallerContext, Revision};
 
 pub(crate) struct View<'a> {
     pub(super) shelves: RwLockReadGuard<'a, Shelves>,
@@ -68,6 +69,19 @@ impl View<'_> {
             }
             Some(_) => Err(CallError::NotFound),
         }
+    }
+
+    /// What `join` makes of this view's tools, if that is remembered or there is room to remember it.
+    pub(crate) fn remembered_list(&self, revision: Revision, join: impl Fn() -> String) -> Option<&str> {
+        // The log is to say of each tool why it is hidden.
+        if tracing::enabled!(tracing::Level::DEBUG) {
+            return None;
+        }
+        self.shelves.lists.get_or_init(|| ListMemo::new(&self.shelves.tools.items)).get(
+            self.caller,
+            revision,
+            join,
+        )
     }
 
     pub(crate) fn search(&self, query: &str, limit: usize) -> Vec<&Arc<Tool>> {

@@ -10,7 +10,6 @@ use super::methods::{self, subscriptions};
 use super::observe::{Ending, Observation};
 use super::request::{Request, Responder};
 use super::session::{self, Session, Stage};
-use crate::CallError;
 use crate::envelope::{
     self, Body, Frame, Incoming, Message, Mirror, Mirrored, Params, Reply, RequestId, RpcError,
 };
@@ -66,7 +65,7 @@ impl Server {
             session::require(&sender, names_session, Stage::Opened).await?;
             session::update(&sender, |session| *session = Session::default()).await?;
             let session = sender.conversation.clone().unwrap_or_default();
-            self.0.broadcast(&Event::StreamsEnded { session, except: None }).map_err(CallError::from)?;
+            self.0.broadcast(&Event::StreamsEnded { session, except: None })?;
             Ok(Reply::new(StatusCode::NO_CONTENT, Body::Empty))
         };
         outside_a_request(None, ended.await)
@@ -215,8 +214,6 @@ impl<'a> Exchange<'a> {
             },
             Message::Request { .. } | Message::Invalid { .. } => None,
         };
-        event
-            .map_or(Ok(()), |event| self.sender.server().broadcast(&event))
-            .map_err(|e| CallError::from(e).into())
+        event.map_or(Ok(()), |event| self.sender.server().broadcast(&event)).map_err(RpcError::from)
     }
 }

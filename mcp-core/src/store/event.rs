@@ -5,10 +5,13 @@ use std::sync::{Arc, Mutex, Weak};
 
 use serde::{Deserialize, Serialize};
 
-use super::StoreError;
+use crate::CallError;
 use crate::envelope::to_json;
 use crate::lock::lock;
 use crate::server::Shared;
+
+/// Every replica gets each event, so a client's answer must not be able to swamp them.
+const LARGEST: usize = 64 << 10;
 
 /// Something that happened here, but may concern a call or a stream on any replica.
 #[derive(Debug, Serialize, Deserialize)]
@@ -45,11 +48,16 @@ pub(crate) enum Event {
 
 impl Shared {
     /// Applies `event` here and, unless it was for one call that is here, on the other replicas.
-    pub(crate) fn broadcast(&self, event: &Event) -> Result<(), StoreError> {
+    pub(crate) fn broadcast(&self, event: &Event) -> Result<(), CallError> {
         if self.apply(event) {
             return Ok(());
         }
-        self.settings.store.publish(to_json(&(&self.replica, event)).into())
+        let event = to_json(&(&self.replica, event));
+        if event.len() > LARGEST {
+            let limit = format!("A message for another replica is over the limit of {LARGEST} bytes");
+            return Err(CallError::Unavailable(limit));
+        }
+        Ok(self.settings.store.publish(event.into())?)
     }
 
     fn apply(&self, event: &Event) -> bool {

@@ -154,7 +154,7 @@ impl StoreError {
 
 impl From<StoreError> for CallError {
     fn from(error: StoreError) -> Self {
-        tracing::error!(error = error.to_string(), "refused a request that needs the store");
+        tracing::error!(error = error.to_string(), "the store failed");
         Self::Unavailable("The server's shared store is unavailable. Try again shortly.".to_owned())
     }
 }

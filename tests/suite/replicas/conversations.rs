@@ -31,6 +31,8 @@ async fn an_older_clients_answer_reaches_the_replica_that_asked_and_nobody_elses
     let answer = |result| json!({ "jsonrpc": "2.0", "id": question["id"], "result": result });
     assert_eq!(stranger.notify("notifications/cancelled", json!({ "requestId": 1 })).await.status, 202);
     assert_eq!(stranger.send(answer(json!({ "action": "decline" }))).await.status, 202);
+    let flood = fleet.b.serve(&client).send(answer(json!({ "padding": "x".repeat(64 << 10) }))).await;
+    assert_has(&flood.error().to_string(), &["limit of 65536 bytes"]);
     assert_eq!(fleet.b.serve(&client).send(answer(yes())).await.status, 202);
     assert_eq!(call.next().await["result"]["content"][0]["text"], "published");
     assert_eq!((fleet.a.writes(), fleet.b.writes()), (1, 0));

@@ -5,7 +5,7 @@ use json_escape_simd::escape_into;
 /// The escaper reserves six times its input, so long text reaches it in pieces of this size.
 pub(super) const PIECE: usize = 2048;
 
-/// Quotes are counted in samples of this size, and the first one rules out most text.
+/// Escapes are counted in samples of this size, and the first one rules out most text.
 const SAMPLE: usize = 128;
 
 /// Appends `text` as one quoted, escaped JSON string.
@@ -44,15 +44,16 @@ pub(super) fn extend_str(out: &mut Vec<u8>, piece: &str) {
 }
 
 /// The SIMD escaper starts over at each escape. That loses to a plain loop from about one escape in ten
-/// bytes, which is what the text copy of small rows has.
+/// bytes, which source code has, and so does the text copy of small rows.
 fn is_dense(piece: &str) -> bool {
-    let quotes = |sample: &[u8]| usize::from(sample.iter().map(|&byte| u8::from(byte == b'"')).sum::<u8>());
-    let mut samples = piece.as_bytes().chunks_exact(SAMPLE).map(quotes).peekable();
+    let is_escaped = |&byte: &u8| u8::from((byte == b'"') | (byte == b'\\') | (byte < b' '));
+    let escapes = |sample: &[u8]| usize::from(sample.iter().map(is_escaped).sum::<u8>());
+    let mut samples = piece.as_bytes().chunks_exact(SAMPLE).map(escapes).peekable();
     samples.peek().is_some_and(|first| first * 10 > SAMPLE) && samples.sum::<usize>() * 10 > piece.len()
 }
 
-/// As [`extend_str`], without a branch for each byte. It declines a piece with control characters, which
-/// compact JSON never has.
+/// As [`extend_str`], without a branch for each byte. It declines a piece with one of the rare control
+/// characters, whose escapes are longer than two bytes.
 fn extend_dense(out: &mut Vec<u8>, piece: &str) -> bool {
     /// For each byte, the two bytes to write, and how many of them count.
     const ESCAPED: [([u8; 2], u16); 256] = {
@@ -60,6 +61,9 @@ fn extend_dense(out: &mut Vec<u8>, piece: &str) -> bool {
         while byte < 256 {
             table[byte] = match byte as u8 {
                 special @ (b'"' | b'\\') => ([b'\\', special], 2),
+                b'\n' => (*b"\\n", 2),
+                b'\r' => (*b"\\r", 2),
+                b'\t' => (*b"\\t", 2),
                 plain => ([plain, 0], 1),
             };
             byte += 1;
@@ -67,7 +71,8 @@ fn extend_dense(out: &mut Vec<u8>, piece: &str) -> bool {
         table
     };
 
-    if piece.bytes().min().is_some_and(|least| least < b' ') {
+    let is_rare = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t');
+    if piece.bytes().fold(false, |found, byte| found | is_rare(byte)) {
         return false;
     }
     out.pop();

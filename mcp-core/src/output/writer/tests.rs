@@ -113,7 +113,13 @@ fn strings_equal_serde_json() {
         let rng = &mut Rng::with_seed(seed);
         let mut dense =
             |letters: &[char]| (0..rng.usize(..5000)).map(|_| rng.choice(letters).unwrap()).collect();
-        for text in [dense(&['"']), dense(&['"', '\\', 'a', 'é']), dense(&['"', '\x1f']), text(rng)] {
+        for text in [
+            dense(&['"']),
+            dense(&['"', '\\', 'a', 'é']),
+            dense(&['"', '\x1f']),
+            dense(&['\n', '\r', '\t', 'a']),
+            text(rng),
+        ] {
             let mut out = Vec::new();
             write_str(&mut out, &text);
             assert_eq!(out, serde_json::to_vec(&text).unwrap(), "seed {seed}");

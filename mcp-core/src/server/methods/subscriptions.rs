@@ -116,7 +116,7 @@ pub(super) async fn subscribe(request: &mut Request<'_>, subscribed: bool) -> Re
     if !fits.await? {
         return Err(too_many(limit));
     }
-    sender.server().broadcast(&Event::Subscribed { session, topic, subscribed }).map_err(CallError::from)?;
+    sender.server().broadcast(&Event::Subscribed { session, topic, subscribed })?;
     Ok(request.empty())
 }
 

@@ -17,16 +17,22 @@ pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
     let cursor = request.cursor()?;
     let view = request.sender.view();
     request.ensure_offered(&view, Kind::Tool)?;
-    let searched = request.sender.settings().tool_search;
-    let listed = view.tools().filter(|tool| match tool.placement {
-        Placement::Found => !searched,
+    let (settings, revision) = (request.sender.settings(), request.terms.revision);
+    let is_listed = |tool: &&Arc<Tool>| match tool.placement {
+        Placement::Found => !settings.tool_search,
         Placement::Relay if tool.method.write => {
             view.tools().any(|t| t.method.write && t.placement.is_hosts())
         }
         _ => true,
-    });
-    let listings = listed.map(|tool| tool.listing(request.terms.revision));
-    Ok(request.list("tools", request.page(cursor.as_deref(), listings)?))
+    };
+    let listings = || view.tools().filter(is_listed).map(|tool| tool.listing(revision));
+    if cursor.is_none()
+        && settings.page_size.is_none()
+        && let Some(whole) = view.remembered_list(revision, || listings().collect::<Vec<_>>().join(","))
+    {
+        return Ok(request.list("tools", (vec![whole], None)));
+    }
+    Ok(request.list("tools", request.page(cursor.as_deref(), listings())?))
 }
 
 pub(super) async fn call(mut request: Request<'_>) -> Reply {
