@@ -71,7 +71,9 @@ impl Entry {
 
     /// Arguments that were refused are never noted, since a secret may be under a misspelt name.
     pub(crate) fn accepted(&mut self, method: &Method, arguments: &Json<'_>) {
-        if let Some(open) = self.0.as_mut().filter(|open| open.with_arguments) {
+        // A completion is of another method's argument, which may be a sensitive one.
+        let wanted = |open: &Open| open.with_arguments && method.operation != "completion/complete";
+        if let Some(open) = self.0.as_deref_mut().filter(|open| wanted(open)) {
             open.record.arguments = Some(method.signature.without_secrets(arguments));
         }
     }

@@ -252,6 +252,30 @@ async fn arguments_are_recorded_on_request_and_sensitive_ones_never() {
     }
 }
 
+struct Keys;
+
+#[mcp_provider]
+impl Keys {
+    #[mcp_prompt]
+    fn rotate(&self, #[mcp_param(sensitive, complete = known)] key: &str) -> String {
+        key.to_owned()
+    }
+
+    fn known(&self, typed: &str) -> [String; 1] {
+        [typed.to_owned()]
+    }
+}
+
+#[tokio::test]
+async fn what_is_typed_for_a_completion_is_not_recorded() {
+    let sink = Sink::new();
+    let (_, client) = routes(server(&Cms::new()).provider(Keys).audit(Arc::clone(&sink)).audit_arguments());
+    let (prompt, argument) =
+        (json!({ "type": "ref/prompt", "name": "rotate" }), json!({ "name": "key", "value": "hunter2" }));
+    client.request("completion/complete", json!({ "ref": prompt, "argument": argument })).await.result();
+    assert_eq!(sink.only().arguments, None);
+}
+
 #[tokio::test]
 async fn the_tracing_sink_writes_one_bounded_line_whatever_the_client_sends() {
     let server = server(&Cms::new()).audit(TracingSink);
