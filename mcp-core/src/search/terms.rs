@@ -10,10 +10,13 @@ const FILLER: [&str; 24] = [
 pub(crate) fn words(text: &str) -> Vec<String> {
     let mut words = Vec::<String>::new();
     let mut previous = ' ';
-    for letter in text.chars() {
+    let mut letters = text.chars().peekable();
+    while let Some(letter) = letters.next() {
         // Scripts without spaces are matched a character at a time.
         let unspaced = |c| matches!(c, '\u{3040}'..='\u{9fff}');
-        let camel = letter.is_uppercase() && (previous.is_lowercase() || previous.is_numeric());
+        // An acronym ends where a word begins, as in `HTMLPage`, but not at its plural, as in `URLs`.
+        let begins_word = letters.peek().is_some_and(|next| next.is_lowercase() && *next != 's');
+        let camel = letter.is_uppercase() && (!previous.is_uppercase() || begins_word);
         let joins = previous.is_alphanumeric() && !camel && !unspaced(letter) && !unspaced(previous);
         match words.last_mut() {
             _ if !letter.is_alphanumeric() => {}
@@ -58,4 +61,16 @@ pub(super) fn usual_verb(term: &str) -> Option<&'static str> {
         "delet" | "remov" | "eras" | "destro" | "drop" => "~delete",
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_split_into_words_in_any_case() {
+        for (name, expected) in
+            [("HTMLPage", "html page"), ("listURLs", "list urls"), ("v2Api-key_set", "v2 api key set")]
+        {
+            assert_eq!(super::words(name).join(" "), expected);
+        }
+    }
 }
