@@ -116,3 +116,44 @@ async fn it_answers_questions_by_name() {
         }
     }
 }
+
+struct Reports {
+    role: Option<&'static str>,
+    most: u32,
+}
+
+#[mcp_provider]
+impl Reports {
+    #[mcp_tool(required_role = self.role)]
+    fn revenue(&self) {}
+
+    #[mcp_tool]
+    fn visits(&self, #[mcp_param(max = self.most)] days: u32) -> u32 {
+        days
+    }
+
+    #[mcp_resource(uri = "site://reports/{year}")]
+    fn report(&self, year: u16) -> String {
+        year.to_string()
+    }
+}
+
+#[test]
+fn a_contract_catches_a_tool_that_became_public_or_changed() {
+    let visitor =
+        |role, most| TestClient::new(&server(Reports { role, most }).tool_search().build().unwrap());
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let contract = visitor(Some("admin"), 30).contract();
+    assert_has(
+        &contract,
+        &["\"tool visits\": {", "\"resource site://reports/{year}\": {", "\"maximum\": 30"],
+    );
+    // As an editor on Windows may save it.
+    std::fs::write(&file, format!("\u{feff}{}", contract.replace('\n', "\r\n"))).unwrap();
+    visitor(Some("admin"), 30).assert_contract(&file);
+
+    let check = std::panic::AssertUnwindSafe(|| visitor(None, 31).assert_contract(&file));
+    let message = std::panic::catch_unwind(check).unwrap_err().downcast::<String>().unwrap();
+    assert_has(&message, &["tool revenue is new to this caller", "tool visits has changed"]);
+    assert!(!message.contains("resource"), "{message}");
+}

@@ -99,22 +99,24 @@ impl<'a> Json<'a> {
 
     /// Bytes that are equal exactly when the values are, whatever the order of keys or the spelling of numbers.
     pub(crate) fn canonical(&self) -> Vec<u8> {
-        fn normalize(value: &mut Json<'_>) {
-            match value {
-                Json::Float(float, None) => {
-                    *value = whole(*float).map_or(Json::Float(*float, None), Json::Integer)
-                }
-                Json::List(items) => items.iter_mut().for_each(normalize),
-                Json::Object(entries) => {
-                    entries.sort_by(|(a, _), (b, _)| a.cmp(b));
-                    entries.iter_mut().for_each(|(_, value)| normalize(value));
-                }
-                _ => {}
-            }
-        }
         let mut value = self.clone();
-        normalize(&mut value);
+        value.normalize();
         value.to_string().into_bytes()
+    }
+
+    /// Sorts keys, and spells whole numbers as integers.
+    pub(crate) fn normalize(&mut self) {
+        match self {
+            Self::Float(float, None) => {
+                *self = whole(*float).map_or(Self::Float(*float, None), Self::Integer)
+            }
+            Self::List(items) => items.iter_mut().for_each(Self::normalize),
+            Self::Object(entries) => {
+                entries.sort_by(|(a, _), (b, _)| a.cmp(b));
+                entries.iter_mut().for_each(|(_, value)| value.normalize());
+            }
+            _ => {}
+        }
     }
 
     pub(crate) fn to_value(&self) -> Value {

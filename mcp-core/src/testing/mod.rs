@@ -24,6 +24,7 @@
 //! # Ok(()) }
 //! ```
 
+mod contract;
 mod exchange;
 
 use http::Extensions;
