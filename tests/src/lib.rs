@@ -76,3 +76,9 @@ mod tools {}
 
 #[doc = include_str!("../../README.md")]
 mod readme {}
+
+#[doc = include_str!("../../docs/from-rmcp.md")]
+mod from_rmcp {}
+
+#[doc = include_str!("../../docs/writes.md")]
+mod writes {}
