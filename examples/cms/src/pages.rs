@@ -48,7 +48,7 @@ impl Pages {
     ) -> anyhow::Result<Listing> {
         let sql = "SELECT slug, title, status FROM pages WHERE slug > ? ORDER BY slug LIMIT ?";
         let mut pages = self.0.query(sql, (after.unwrap_or_default(), limit + 1), summary).await?;
-        let has_more = pages.len() > limit.into();
+        let has_more = pages.len() > usize::from(limit);
         pages.truncate(limit.into());
         let next = pages.last().filter(|_| has_more).map(|last| last.slug.clone());
         Ok(Listing { pages, next })
