@@ -167,10 +167,10 @@ async fn the_gate_of_a_block_covers_its_parts() {
     assert_eq!(admin.call("cancelled", json!({})).await.value(), json!({ "result": false }));
 }
 
-struct Desk(usize);
+struct Counter(usize);
 
 #[mcp_provider]
-impl Desk {
+impl Counter {
     #[mcp_tool(name = format!("desk_{}", self.0), required_role = format!("team-{}", self.0), read_only = true)]
     fn desk(&self) {}
 }
@@ -179,7 +179,7 @@ impl Desk {
 async fn each_of_many_kinds_of_caller_gets_its_own_list_every_time() {
     for desks in [5, 40, 200] {
         let client =
-            Client::new((1..desks).fold(server(Desk(0)), |server, desk| server.provider(Desk(desk))));
+            Client::new((1..desks).fold(server(Counter(0)), |server, desk| server.provider(Counter(desk))));
         for team in (0..desks).chain(0..desks) {
             let caller = client.caller(user("ada", &[&format!("team-{team}")]));
             assert_eq!(caller.tool_names().await, [format!("desk_{team}")]);

@@ -75,7 +75,7 @@ impl View<'_> {
     pub(crate) fn remembered_list(&self, revision: Revision, join: impl Fn() -> String) -> Option<&str> {
         // The log is to say of each tool why it is hidden.
         if tracing::enabled!(tracing::Level::DEBUG) {
-            return None;
+            self.tools().for_each(drop);
         }
         self.shelves.lists.get_or_init(|| ListMemo::new(&self.shelves.tools.items)).get(
             self.caller,
