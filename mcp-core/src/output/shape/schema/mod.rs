@@ -130,13 +130,14 @@ impl Editor<'_> {
         let Some(Value::Object(properties)) = node.get_mut("properties").map(Value::take) else { return };
         let mut required =
             node.get_mut("required").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
-        let mut shaped = Node::new();
+        let (mut shaped, mut has_strays) = (Node::new(), false);
         for (key, schema) in properties {
             let name = self.rules.names.find(&key);
             let mut property = Property { key: key.clone(), schema, required: true, dropped: false };
             for (rule, relation) in self.rules.all.iter().zip(&relations) {
                 if let Some(relation) = *relation {
                     let field = name.and_then(|name| rule.field(name));
+                    has_strays |= field.is_some_and(|field| field.rename.is_some());
                     property
                         .apply(rule, field, relation, &mut |schema| self.transformed(definitions, schema));
                 }
@@ -148,11 +149,16 @@ impl Editor<'_> {
                     Value::Null
                 };
             }
+            has_strays |= property.dropped;
             if !property.dropped {
                 // A rename can collide with a field of the type that this one is flattened into.
                 let schema = shaped.remove(&property.key).map_or(property.schema, |_| json!({}));
                 shaped.insert(property.key, schema);
             }
+        }
+        if has_strays {
+            // A field that goes out under a name which is not listed would be held to a flattened map's type.
+            node.retain(|keyword, _| !matches!(&**keyword, "additionalProperties" | "unevaluatedProperties"));
         }
         required.retain(Value::is_string);
         node.insert("properties".into(), shaped.into());

@@ -190,3 +190,17 @@ fn an_err_fails_even_when_flattened() {
         assert!(matches!(outcome, Err(WriteError::Failed(why)) if !why.contains(SECRET)));
     }
 }
+
+#[test]
+fn a_field_that_the_schema_leaves_out_need_not_fit_a_flattened_map() {
+    #[derive(Serialize, JsonSchema)]
+    struct Page {
+        fee: u32,
+        #[serde(flatten)]
+        labels: BTreeMap<&'static str, &'static str>,
+    }
+    let page = Page { fee: 300, labels: BTreeMap::from([("colour", "red")]) };
+    let mut site = site(Mixin::<Page>::new().hide_unless("fee", "editor"));
+    site.caller = CallerContext::authenticated("user-7").with_roles(["editor"]);
+    assert_eq!(site.checked(&page), json!(page));
+}
