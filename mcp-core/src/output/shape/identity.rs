@@ -80,7 +80,9 @@ impl<'r> Match<'r> {
         let forms = self.rule.forms();
         let any = |test: fn(&Form, &[Option<Name>]) -> bool, keys| forms.iter().any(|form| test(form, keys));
         // A type that is only a map has no fields to look for.
-        let fits = any(Form::fits, &keys.fields) || (forms.is_empty() && self.rule.is_open());
+        let fits = any(Form::fits, &keys.fields)
+            || (forms.is_empty() && self.rule.is_open())
+            || self.rule.has_unforeseen(&keys.fields);
         self.fields = if fits { Likeness::Likely } else { Likeness::Unlike };
         self.entries =
             if fits || any(Form::resembles, &keys.entries) { Likeness::Likely } else { Likeness::Possible };

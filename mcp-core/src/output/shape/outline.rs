@@ -16,6 +16,8 @@ pub(super) struct Outline {
     pub(super) featureless: bool,
     /// The name in its schema, which follows serde's `rename`.
     pub(super) title: Option<String>,
+    /// Listed fields that the schema lacks. It is wrong about them, so any object with one could be the type.
+    pub(super) unforeseen: Vec<Name>,
 }
 
 pub(super) struct Form {
@@ -38,6 +40,9 @@ impl Outline {
         if self.forms.is_empty() {
             self.featureless |= fields.is_empty();
             self.forms.push(Form { fields: Vec::new(), required: Vec::new() });
+        } else {
+            let known: Vec<_> = self.fields().collect();
+            self.unforeseen.extend(fields.iter().filter(|field| !known.contains(field)));
         }
         self.forms.iter_mut().for_each(|form| form.fields.extend(fields));
     }

@@ -255,6 +255,10 @@ impl Rule {
         self.keeps != Keeps::All || self.fields.iter().any(FieldRule::is_restyled)
     }
 
+    pub(super) fn has_unforeseen(&self, keys: &[Option<Name>]) -> bool {
+        self.outline.iter().flat_map(|outline| &outline.unforeseen).any(|&name| keys.contains(&Some(name)))
+    }
+
     pub(super) fn is_open(&self) -> bool {
         self.outline.as_ref().is_some_and(|outline| outline.open)
     }

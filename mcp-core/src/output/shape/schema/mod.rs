@@ -120,6 +120,7 @@ impl Editor<'_> {
         } else {
             let near = self.buffered
                 || rule.forms().is_empty()
+                || rule.has_unforeseen(&keys)
                 || rule.forms().iter().any(|form| form.nearly_fits(&keys));
             near.then_some(Relation::Near)
         }

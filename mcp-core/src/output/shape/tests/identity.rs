@@ -204,3 +204,24 @@ fn a_field_that_the_schema_leaves_out_need_not_fit_a_flattened_map() {
     site.caller = CallerContext::authenticated("user-7").with_roles(["editor"]);
     assert_eq!(site.checked(&page), json!(page));
 }
+
+#[test]
+fn a_listed_field_is_hidden_where_the_schema_cannot_find_its_object() {
+    #[derive(Serialize, JsonSchema)]
+    #[serde(tag = "t", content = "c")]
+    enum Event {
+        Published { title: &'static str, internal_notes: &'static str },
+    }
+    #[derive(Serialize, JsonSchema)]
+    struct Small {
+        #[schemars(rename = "remarks")]
+        internal_notes: &'static str,
+    }
+    let events = site(Mixin::<Event>::new().fields(["internal_notes"]).hide("internal_notes"));
+    let event = Event::Published { title: "News", internal_notes: SECRET };
+    assert_eq!(events.checked(&event), json!({ "t": "Published", "c": { "title": "News" } }));
+
+    let small = site(Mixin::<Small>::new().fields(["internal_notes"]).hide("internal_notes"));
+    assert_eq!(small.json(&flat(Small { internal_notes: SECRET })), json!({ "score": 9 }));
+    assert_eq!(small.checked(&TICKET), json!(TICKET));
+}
