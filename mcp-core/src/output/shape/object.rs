@@ -214,6 +214,9 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             Ok(plan) => {
                 shaper.entry = Some((shaper.writer.out.len(), member, plan));
                 shaper.writer.field(plan.rename.unwrap_or(key))?;
+                if !is_entry {
+                    shaper.inherit_from_variant(self.start, key);
+                }
             }
             Err(dropped) => dropped.log(key),
         }
@@ -231,7 +234,12 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
     }
 
     fn planned_value(&mut self, value: &dyn Source) -> Step {
-        self.shaper.entry.take().map_or(Ok(()), |(mark, member, plan)| self.value(mark, member, plan, value))
+        let Some((mark, member, plan)) = self.shaper.entry.take() else { return Ok(()) };
+        let own = self.shaper.matches.len() - self.shaper.inherited;
+        self.value(mark, member, plan, value)?;
+        self.shaper.inherited = 0;
+        self.shaper.matches.truncate(own);
+        Ok(())
     }
 
     pub(super) fn close(self) -> Step<Outcome> {

@@ -16,6 +16,8 @@ pub(super) struct Outline {
     pub(super) featureless: bool,
     /// The name in its schema, which follows serde's `rename`.
     pub(super) title: Option<String>,
+    /// The externally tagged variants. Their keys are all that is left of a flattened enum.
+    pub(super) variants: Vec<String>,
     /// Listed fields that the schema lacks. It is wrong about them, so any object with one could be the type.
     pub(super) unforeseen: Vec<Name>,
 }
@@ -57,7 +59,9 @@ impl Outline {
             self.read(branch, names);
         }
         for variant in branches("oneOf") {
-            self.read(payload(variant).unwrap_or(variant), names);
+            let tagged = payload(variant);
+            self.variants.extend(tagged.map(|(tag, _)| tag.clone()));
+            self.read(tagged.map_or(variant, |(_, held)| held), names);
         }
         if let Some(properties) = schema["properties"].as_object() {
             let fields = properties.keys().map(|field| names.add(field)).collect();
@@ -72,10 +76,10 @@ impl Outline {
     }
 }
 
-/// What an externally tagged variant holds.
-fn payload(variant: &Value) -> Option<&Value> {
+/// An externally tagged variant's name, and what it holds.
+fn payload(variant: &Value) -> Option<(&String, &Value)> {
     let properties = variant["properties"].as_object()?;
-    properties.values().next().filter(|_| properties.len() == 1 && variant["additionalProperties"] == false)
+    properties.iter().next().filter(|_| properties.len() == 1 && variant["additionalProperties"] == false)
 }
 
 impl Form {

@@ -202,6 +202,18 @@ impl<'r, 'o> Shaper<'r, 'o> {
         Ok(outcome)
     }
 
+    /// Has the next value inherit the rule of each enum that could have been flattened into `key`.
+    pub(super) fn inherit_from_variant(&mut self, start: usize, key: &str) {
+        for at in start..self.matches.len() {
+            let rule = self.matches[at].rule;
+            if rule.outline.iter().flat_map(|outline| &outline.variants).any(|variant| variant == key) {
+                let likely = Likeness::Likely;
+                self.matches.push(Match { rule, fields: likely, entries: likely, undecided: false });
+                self.inherited += 1;
+            }
+        }
+    }
+
     /// Writes what a newtype or `Some` holds.
     pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Outcome> {
         self.writer.enter_wrapper()?;

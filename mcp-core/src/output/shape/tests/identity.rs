@@ -225,3 +225,22 @@ fn a_listed_field_is_hidden_where_the_schema_cannot_find_its_object() {
     assert_eq!(small.json(&flat(Small { internal_notes: SECRET })), json!({ "score": 9 }));
     assert_eq!(small.checked(&TICKET), json!(TICKET));
 }
+
+#[test]
+fn a_flattened_enum_still_covers_what_its_variant_holds() {
+    #[derive(Serialize, JsonSchema)]
+    enum Event {
+        Edited(Article),
+        Counted(u8),
+    }
+    #[derive(Serialize, JsonSchema)]
+    struct Entry {
+        #[serde(flatten)]
+        event: Event,
+        ticket: Ticket,
+    }
+    let site = site(Mixin::<Event>::new().hide("internal_notes"));
+    let entries = [Event::Edited(article()), Event::Counted(1)].map(|event| Entry { event, ticket: TICKET });
+    let edited = json!({ "Edited": { "id": 1, "title": "News" }, "ticket": TICKET });
+    assert_eq!(site.checked(&entries), json!([edited, { "Counted": 1, "ticket": TICKET }]));
+}
