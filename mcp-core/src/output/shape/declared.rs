@@ -44,6 +44,12 @@ impl Declared {
         is_path && !self.is_standard() && !self.is_json()
     }
 
+    /// The structs and enums among its generic arguments, at any depth.
+    pub(super) fn nominal_arguments(self) -> impl Iterator<Item = Self> {
+        let paths = self.arguments.split(|c: char| !(c.is_alphanumeric() || "_:{}".contains(c)));
+        paths.map(|path| Self { path, arguments: "" }).filter(|argument| argument.is_nominal())
+    }
+
     pub(super) fn is_json(self) -> bool {
         self.path.starts_with("serde_json::")
     }

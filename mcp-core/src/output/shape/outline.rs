@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::declared::Declared;
 use super::name::{Name, Names};
 use crate::arguments::SchemaFn;
 use crate::output::inline::{Definitions, is_untyped};
@@ -29,11 +30,15 @@ pub(super) struct Form {
 }
 
 impl Outline {
-    pub(super) fn of(schema: SchemaFn, names: &mut Names) -> Self {
+    pub(super) fn of(target: Declared, schema: SchemaFn, names: &mut Names) -> Self {
         let mut definitions = Definitions::new();
         let schema = definitions.add(schema);
         let mut outline = Self { title: Definitions::name_of(&schema), ..Self::default() };
         outline.read(&definitions.inline(schema), names);
+        // An argument without a definition may be flattened, and other instantiations lack its fields.
+        if target.nominal_arguments().any(|argument| definitions.get_mut(argument.ident()).is_none()) {
+            outline.forms.iter_mut().for_each(|form| form.required.clear());
+        }
         outline
     }
 

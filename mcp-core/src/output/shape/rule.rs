@@ -104,10 +104,11 @@ impl Rules {
 
 impl Rule {
     fn compile(draft: &Draft, names: &mut Names) -> Result<Self, String> {
+        let target = Declared::parse(draft.type_name);
         let mut rule = Self {
-            target: Declared::parse(draft.type_name),
+            target,
             schema: draft.schema,
-            outline: draft.schema.map(|schema| Outline::of(schema, names)),
+            outline: draft.schema.map(|schema| Outline::of(target, schema, names)),
             fields: Vec::new(),
             keeps: Keeps::All,
             expected: 0,

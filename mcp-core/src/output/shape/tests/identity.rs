@@ -244,3 +244,30 @@ fn a_flattened_enum_still_covers_what_its_variant_holds() {
     let edited = json!({ "Edited": { "id": 1, "title": "News" }, "ticket": TICKET });
     assert_eq!(site.checked(&entries), json!([edited, { "Counted": 1, "ticket": TICKET }]));
 }
+
+#[test]
+fn a_generic_type_is_found_whatever_it_flattens() {
+    #[derive(Serialize, JsonSchema)]
+    struct Document<T> {
+        internal_notes: &'static str,
+        #[serde(flatten)]
+        body: T,
+    }
+    #[derive(Serialize, JsonSchema)]
+    struct Concert {
+        venue: u8,
+    }
+    #[derive(Serialize, JsonSchema)]
+    struct Story {
+        title: &'static str,
+    }
+    #[derive(Serialize, JsonSchema)]
+    struct Holder<T> {
+        internal_notes: &'static str,
+        body: T,
+    }
+    let documents = site(Mixin::<Document<Concert>>::new().hide("internal_notes"));
+    let story = Tagged::Item(Document { internal_notes: SECRET, body: Story { title: "News" } });
+    assert_eq!(documents.checked(&story), json!({ "kind": "Item", "title": "News" }));
+    assert_untouched(&site(Mixin::<Holder<Concert>>::new().hide("internal_notes")), &flat(TICKET));
+}
