@@ -60,10 +60,12 @@ impl Server {
 
     /// Ends a required session, which HTTP has as DELETE. The body is not read.
     pub async fn end_session(&self, incoming: Incoming<'_>) -> Reply {
-        let Exchange { sender, names_session, .. } = Exchange::new(self, incoming);
+        let exchange = Exchange::new(self, incoming);
+        let sender = &exchange.sender;
         let ended = async {
-            session::require(&sender, names_session, Stage::Opened).await?;
-            session::update(&sender, |session| *session = Session::default()).await?;
+            exchange.check_revision()?;
+            session::require(sender, exchange.names_session, Stage::Opened).await?;
+            session::update(sender, |session| *session = Session::default()).await?;
             let session = sender.conversation.clone().unwrap_or_default();
             self.0.broadcast(&Event::StreamsEnded { session, except: None })?;
             Ok(Reply::new(StatusCode::NO_CONTENT, Body::Empty))
@@ -183,8 +185,16 @@ impl<'a> Exchange<'a> {
         Ok(terms)
     }
 
+    /// The transport's revision binds whatever it carries, and not just requests.
+    fn check_revision(&self) -> Result<(), RpcError> {
+        let supported = &self.sender.settings().revisions;
+        let unsupported = self.revision.filter(|told| !supported.iter().any(|ours| ours.as_str() == *told));
+        unsupported.map_or(Ok(()), |told| Err(RpcError::unsupported_revision(told, supported)))
+    }
+
     /// For messages that state no revision of their own.
     async fn require_session(&self, stage: Stage) -> Result<(), RpcError> {
+        self.check_revision()?;
         let has_sessions = self.revision.and_then(Revision::parse).is_none_or(Revision::has_handshake);
         match self.session_required && has_sessions {
             true => session::require(&self.sender, self.names_session, stage).await,
@@ -215,5 +225,29 @@ impl<'a> Exchange<'a> {
             Message::Request { .. } | Message::Invalid { .. } => None,
         };
         event.map_or(Ok(()), |event| self.sender.server().broadcast(&event)).map_err(RpcError::from)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Incoming, Server};
+    use crate::CallerContext;
+
+    #[tokio::test]
+    async fn an_unsupported_revision_is_refused_outside_a_request_too() {
+        let server = Server::builder("test", "1").change_notifications().build().unwrap();
+        let under = |revision| {
+            let note = br#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
+            Incoming { revision: Some(revision), ..Incoming::new(note, CallerContext::anonymous()) }
+        };
+        assert_eq!(server.handle_incoming(under("2025-06-18")).await.status, 202);
+        for reply in [
+            server.handle_incoming(under("2040-01-01")).await,
+            server.open_stream(under("2040-01-01")).await,
+            server.end_session(under("2040-01-01")).await,
+        ] {
+            assert_eq!(reply.status, 400);
+            assert!(reply.json().unwrap().contains("-32022"), "{reply:?}");
+        }
     }
 }
