@@ -17,6 +17,8 @@ pub enum Expect {
     Refusal(&'static str),
     /// A list of these tools, in any order, each with a description and parameters.
     Tools(Vec<String>),
+    /// A search's result, of five whole definitions at most.
+    Found,
     /// These very bytes, whatever the request's id.
     Bytes(Vec<u8>),
 }
@@ -54,11 +56,19 @@ impl Expect {
                 let tools = result["tools"].as_array().context("no tools")?;
                 sorted(tools.iter().map(whole_tool)) == sorted(expected.iter().map(|name| Some(&**name)))
             }
+            Self::Found => found(body)?.len() <= 5,
             Self::Bytes(_) => unreachable!("checked above"),
         };
         ensure!(right, "wrong content");
         Ok(())
     }
+}
+
+/// The names of the tools in the reply to a search, best first.
+pub fn found(body: &[u8]) -> Result<Vec<String>> {
+    let found: Value = text(&serde_json::from_slice::<Value>(body)?["result"])?.parse()?;
+    let tools = found["tools"].as_array().context("no tools")?;
+    tools.iter().map(|tool| Ok(whole_tool(tool).context("half a tool")?.to_owned())).collect()
 }
 
 fn messages(body: &[u8]) -> Result<Vec<Value>> {

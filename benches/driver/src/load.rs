@@ -60,7 +60,7 @@ impl Load {
         let weight = if contender.has("in-process") { fixture::REPEATS } else { 1 };
         let mut load = Self { server, link, lanes, weight, exchanges, next: 0, reply: Vec::new() };
         for _ in 0..load.exchanges.len() / lanes {
-            load.run(Duration::ZERO)?;
+            load.step()?;
         }
         Ok(load)
     }
@@ -68,6 +68,12 @@ impl Load {
     /// The body of the latest reply.
     pub fn reply(&self) -> &[u8] {
         &self.reply
+    }
+
+    /// Makes one exchange in each lane, and gives the last reply.
+    pub fn step(&mut self) -> Result<&[u8]> {
+        self.run(Duration::ZERO)?;
+        Ok(&self.reply)
     }
 
     /// Keeps the server busy for about `duration`, and returns its CPU microseconds per request.

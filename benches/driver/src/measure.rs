@@ -63,7 +63,7 @@ impl Outcome {
 }
 
 pub fn measure(row: &Row, plan: &Plan) -> Result<Outcome> {
-    server::confine(row.cores)?;
+    server::confine(Some(row.cores))?;
     let timing = |it: &Contender| Timing { server: it.server, reply_bytes: 0, rounds: Vec::new() };
     let mut timings = Vec::from_iter(row.clone().contenders().map(|it| timing(it)));
     for _ in 0..plan.rounds {

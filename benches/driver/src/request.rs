@@ -71,7 +71,7 @@ impl Request {
         ];
         let headers = headers.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}\r\n", value?)));
         format!(
-            "POST /mcp HTTP/1.1\r\n\
+            "POST / HTTP/1.1\r\n\
              host: {host}\r\n\
              accept: application/json, text/event-stream\r\n\
              content-type: application/json\r\n\

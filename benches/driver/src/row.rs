@@ -3,7 +3,7 @@
 use crate::{expect::Expect, request::Request};
 
 /// Every peer, by its folder in `servers/`.
-pub const PEERS: &[&str] = &["rmcp"];
+pub const PEERS: &[&str] = &["rmcp", "tower-mcp"];
 
 /// One server, how it is started, and the requests that it gets in turn.
 #[derive(Clone)]
@@ -124,7 +124,13 @@ impl Row {
     }
 
     pub fn older(self) -> Self {
-        self.requests(|request| request.older = true)
+        self.requests(|request| request.older = true).without("rust-mcp-sdk")
+    }
+
+    /// Leaves out a peer that cannot run the row.
+    pub fn without(mut self, peer: &str) -> Self {
+        self.peers.retain(|it| it.server != peer);
+        self
     }
 
     pub fn stdio(self) -> Self {

@@ -1,7 +1,7 @@
 //! Rows that each time one feature.
 
-use fixture::{NAMED, ROLES, TOKEN};
-use serde_json::json;
+use fixture::{NAMED, ROLES, TOKEN, company};
+use serde_json::{Value, json};
 
 use super::{articles, list, listing, records, small};
 use crate::{expect::Expect, request::Request, row::Row};
@@ -72,15 +72,31 @@ pub fn governed() -> Vec<Row> {
     ]
 }
 
-/// Each mixin hides `id`, the smallest field, so that a shorter reply does little to pay for it.
+/// Hiding a field shortens the reply, which helps to pay for the mixin. Renaming it does not.
 pub fn mixins() -> Vec<Row> {
-    let shaped = |row: Row| {
+    let shaped = |row: Row, option, change, key: Option<&str>| {
         let (request, mut expect) = row.inlay.script[0].clone();
         if let Expect::Structured(page) = &mut expect {
-            let items = page["items"].as_array_mut().into_iter().flatten();
-            items.filter_map(|item| item.as_object_mut()).for_each(|item| drop(item.remove("id")));
+            for item in page["items"].as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut) {
+                let id = item.remove("id");
+                item.extend(key.map(String::from).zip(id));
+            }
         }
-        row.against_itself().inlay("mixins", [(request, expect)]).overhead(1.15)
+        let name = format!("{}, a field {change}", row.name);
+        row.against_itself().inlay(option, [(request, expect)]).overhead(1.15).named(&name)
     };
-    vec![shaped(articles()), shaped(records())]
+    let both = |row: Row| {
+        [shaped(row.clone(), "hides", "hidden", None), shaped(row, "renames", "renamed", Some("no"))]
+    };
+    [both(articles()), both(records())].concat()
+}
+
+/// The baseline is a small call, so the search's larger reply counts against it.
+pub fn tool_search() -> Vec<Row> {
+    let row = small().against_itself().named("Search of 1,000 tools, beside a small call").overhead(2.0);
+    vec![row.inlay("company search", company::queries().iter().map(search))]
+}
+
+pub fn search(query: &company::Query) -> (Request, Expect) {
+    (Request::call("search_tools", json!({ "query": query.text })), Expect::Found)
 }

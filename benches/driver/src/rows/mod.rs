@@ -1,12 +1,15 @@
 //! Every table of timings.
 
 mod features;
+mod hosts;
 mod shapes;
 
 use serde_json::{Value, json};
 
 use crate::row::{Group, Row};
 use crate::{expect::Expect, request::Request};
+
+pub use features::search;
 
 pub fn all() -> Vec<Group> {
     let each = |change: fn(Row) -> Row| {
@@ -20,6 +23,9 @@ pub fn all() -> Vec<Group> {
         ("Protocol", features::protocol()),
         ("Governed", features::governed()),
         ("Mixins", features::mixins()),
+        ("Tool search", features::tool_search()),
+        ("Mounts", hosts::mounts()),
+        ("Redis", hosts::redis()),
         ("Older revision", each(Row::older)),
         ("In process", each(|row| row.with("in-process").lanes(1))),
         (

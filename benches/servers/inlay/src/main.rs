@@ -1,66 +1,12 @@
-//! The benchmark's server on Inlay. Every setting is at its default, but for those that an option names.
+//! The benchmark's server on Inlay, over axum or stdio.
 
-mod providers;
-
-use axum::{Router, http::request::Parts};
-use fixture::{Article, ROLES, Record, flag};
-use mcp_core::audit::{AuditError, AuditRecord, AuditSink};
-use mcp_core::{BuildError, CallerContext, Mixin, RateLimit, Server, async_trait};
-use mcp_transport_http::{BearerTokens, McpHttp, Sessions};
-
-use providers::{Collection, Jobs, Search, Site};
-
-struct NullSink;
-
-#[async_trait]
-impl AuditSink for NullSink {
-    async fn record(&self, record: &AuditRecord) -> Result<(), AuditError> {
-        std::hint::black_box(record);
-        Ok(())
-    }
-}
-
-fn server() -> Result<Server, BuildError> {
-    let mut server = Server::builder("bench", "1.0.0").provider(Site);
-    let (roles, write) = (flag("roles"), flag("writes"));
-    for index in 0..fixture::searches() {
-        let role = roles.then(|| format!("team-{}", index % ROLES));
-        server = server.provider(Search { name: fixture::search_name(index), role, write });
-    }
-    for start in fixture::collections() {
-        server = server.provider(Collection(start));
-    }
-    if flag("jobs") {
-        server = server.provider(Jobs);
-    }
-    if flag("mixins") {
-        server = server.mixin(Mixin::<Article>::new().hide("id")).mixin(Mixin::<Record>::new().hide("id"));
-    }
-    if flag("governed") {
-        server = server.rate_limit(RateLimit::per_minute(u32::MAX)).audit(NullSink);
-    }
-    server.build()
-}
-
-/// Stands for the host's middleware.
-fn caller(request: &Parts) -> CallerContext {
-    let roles = request.headers.get("x-roles").and_then(|roles| roles.to_str().ok()).unwrap_or_default();
-    CallerContext::authenticated("editor").with_roles(roles.split(','))
-}
+use mcp_core::CallerContext;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    if flag("stdio") {
-        return Ok(server()?.serve_stdio(CallerContext::anonymous()).await?);
+    let server = inlay_server::server().build()?;
+    if fixture::flag("stdio") {
+        return Ok(server.serve_stdio(CallerContext::anonymous()).await?);
     }
-    let mut mcp = McpHttp::builder(server()?);
-    if flag("governed") {
-        let roles = (0..ROLES / 2).map(|role| format!("team-{role}"));
-        let tokens = BearerTokens::new()
-            .token(fixture::TOKEN, CallerContext::authenticated("editor").with_roles(roles));
-        mcp = mcp.authenticator(tokens).require_authentication().sessions(Sessions::Required);
-    } else if flag("roles") {
-        mcp = mcp.caller_from(caller);
-    }
-    Ok(fixture::serve(Router::new().route_service("/mcp", mcp.build()?)).await?)
+    Ok(fixture::serve(axum::Router::new().route_service("/", inlay_server::endpoint(server)?)).await?)
 }

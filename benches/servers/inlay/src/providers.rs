@@ -1,7 +1,8 @@
 //! The benchmark's tools, resources and prompt, written as a host would write them.
 
-use fixture::{Article, Line, Node, Page, Quote, Record, Sum};
+use fixture::{Article, Line, Node, Page, Quote, Record, Sum, company::Definition};
 use mcp_core::{CallContext, Content, mcp_provider};
+use serde_json::Value;
 
 pub struct Site;
 
@@ -114,5 +115,16 @@ impl Jobs {
     async fn job(&self, context: &CallContext) -> &'static str {
         context.progress(1, 2, "");
         "done"
+    }
+}
+
+/// One of the company's tools, which are there to be found.
+pub struct Listed(pub Definition);
+
+#[mcp_provider]
+impl Listed {
+    #[mcp_tool(name = &self.0.name, description = &self.0.description, input_schema = self.0.input.clone(), read_only = false)]
+    fn run(&self, #[mcp_param(flatten)] arguments: Value) -> String {
+        arguments.to_string()
     }
 }

@@ -90,5 +90,5 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .with_json_response(true)
         .disable_allowed_hosts();
     let mcp = StreamableHttpService::new(|| Ok(Site), Arc::new(NeverSessionManager::default()), config);
-    Ok(fixture::serve(Router::new().route_service("/mcp", mcp)).await?)
+    Ok(fixture::serve(Router::new().route_service("/", mcp)).await?)
 }
