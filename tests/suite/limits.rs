@@ -170,3 +170,18 @@ async fn a_write_holds_its_place_after_its_client_has_gone() {
     call.await.unwrap_err();
     assert_eq!(client.call("wait", json!({ "seconds": 0 })).await.error()["data"]["code"], "MCP_UNAVAILABLE");
 }
+
+#[tokio::test]
+async fn blocking_methods_wait_their_turn_for_a_thread() {
+    let held = Held::new();
+    let client = Client::new(server(held.clone()).limits(Limits::new().blocking_threads(1)));
+    let first = held.start(&client, "blocking_read").await;
+    let second = tokio::spawn(async move { client.call("blocking_read", json!({})).await });
+    // The second call reaches the queue, and would reach its method too if nothing held it.
+    tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+    held.release(2);
+    let reports = [held.next().await, held.next().await, held.next().await];
+    assert_eq!(reports, ["finished", "was wanted", "started"]);
+    first.await.unwrap().result();
+    second.await.unwrap().result();
+}

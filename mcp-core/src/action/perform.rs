@@ -145,7 +145,11 @@ impl Method {
             return self.body.run(call).await;
         }
         let (method, call, span) = (Arc::clone(self), call.clone().into_owned(), Span::current());
-        let task = tokio::task::spawn_blocking(move || span.in_scope(|| method.body.run_sync(&call)));
+        let thread = Arc::clone(&call.sender.server().threads).acquire_owned().await;
+        let task = tokio::task::spawn_blocking(move || {
+            let _thread = thread;
+            span.in_scope(|| method.body.run_sync(&call))
+        });
         task.await.unwrap_or_else(|_| Err(ToolError::settled(CallError::Cancelled)))
     }
 }

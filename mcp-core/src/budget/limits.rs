@@ -18,6 +18,7 @@ pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) batch: usize,
     pub(crate) calls: usize,
+    pub(crate) blocking_threads: usize,
     pub(crate) streams: usize,
     pub(crate) subscriptions: usize,
     pub(crate) sessions: usize,
@@ -36,6 +37,7 @@ impl Default for Limits {
             depth: 64,
             batch: 64,
             calls: 4096,
+            blocking_threads: 256,
             streams: 16_384,
             subscriptions: 256,
             sessions: 100_000,
@@ -80,6 +82,12 @@ impl Limits {
     /// The number of calls in flight, of which one caller gets half at most. The default is 4,096.
     pub fn calls(self, calls: usize) -> Self {
         Self { calls, ..self }
+    }
+
+    /// How many `blocking` methods run at once. Others wait their turn, as calls in flight. The default is 256,
+    /// which leaves half of tokio's default pool to the rest of the service.
+    pub fn blocking_threads(self, blocking_threads: usize) -> Self {
+        Self { blocking_threads, ..self }
     }
 
     /// The number of open streams of changes, of which one caller gets half at most. The default is 16,384.

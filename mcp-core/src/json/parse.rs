@@ -83,34 +83,45 @@ impl<'de> Visitor<'de> for Tree {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json<'de>, A::Error> {
         let nested = self.nested()?;
-        let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(nested)? {
-            items.push(item);
-        }
-        Ok(Json::List(items))
+        collect(|| list.next_element_seed(nested)).map(Json::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json<'de>, A::Error> {
-        let mut entries = Vec::new();
+        let mut read_ahead = None;
         let mut key = object.next_key_seed(Key)?;
         if key.as_deref() == Some(NUMBER_TOKEN) {
             let value = object.next_value_seed(Self { depth: self.depth.saturating_sub(1) })?;
             if let Some(number) = value.as_str().and_then(exact_number) {
                 return Ok(number);
             }
-            entries.push((NUMBER_TOKEN.into(), value));
+            read_ahead = Some((NUMBER_TOKEN.into(), value));
             key = object.next_key_seed(Key)?;
         }
         let nested = self.nested()?;
-        while let Some(name) = key {
+        let next = || {
+            let Some(name) = key.take_if(|_| read_ahead.is_none()) else { return Ok(read_ahead.take()) };
             if name == RAW_TOKEN {
                 return Err(de::Error::custom(RAW_TOKEN));
             }
-            entries.push((name, object.next_value_seed(nested)?));
+            let value = object.next_value_seed(nested)?;
             key = object.next_key_seed(Key)?;
-        }
-        Ok(Json::Object(entries))
+            Ok(Some((name, value)))
+        };
+        collect(next).map(Json::Object)
     }
+}
+
+/// A `Vec` starts with room for four, so `[[[1]]]` would take over 70 times the bytes that it came in.
+#[inline]
+fn collect<T, E>(mut next: impl FnMut() -> Result<Option<T>, E>) -> Result<Vec<T>, E> {
+    let Some(first) = next()? else { return Ok(Vec::new()) };
+    let Some(second) = next()? else { return Ok(vec![first]) };
+    let mut all = Vec::with_capacity(4);
+    all.extend([first, second]);
+    while let Some(item) = next()? {
+        all.push(item);
+    }
+    Ok(all)
 }
 
 fn exact_number(digits: &str) -> Option<Json<'static>> {

@@ -13,7 +13,7 @@ mod shutdown;
 use std::fmt;
 use std::sync::Arc;
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, Semaphore};
 
 pub use builder::{BuildError, ServerBuilder};
 pub(crate) use settings::Settings;
@@ -43,6 +43,8 @@ pub(crate) struct Shared {
     /// Tells this server from others on the same store.
     pub(crate) replica: String,
     pub(crate) calls: Arc<Quota>,
+    /// Our part of the blocking pool, which the host needs too.
+    pub(crate) threads: Arc<Semaphore>,
     streams: Arc<Quota>,
     /// The calls that a notification can cancel.
     pub(crate) running: Arc<Switchboard<Signal>>,
@@ -64,6 +66,9 @@ impl Server {
         let shared = Arc::new(Shared {
             catalog,
             replica: random::id(),
+            threads: Arc::new(Semaphore::new(
+                settings.limits.blocking_threads.clamp(1, Semaphore::MAX_PERMITS),
+            )),
             calls: Quota::new("calls in flight", settings.limits.calls),
             streams: Quota::new("open streams", settings.limits.streams),
             running: Arc::default(),
