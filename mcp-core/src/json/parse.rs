@@ -83,45 +83,42 @@ impl<'de> Visitor<'de> for Tree {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json<'de>, A::Error> {
         let nested = self.nested()?;
-        collect(|| list.next_element_seed(nested)).map(Json::List)
+        let Some(first) = list.next_element_seed(nested)? else { return Ok(Json::List(Vec::new())) };
+        // A `Vec` starts with room for four, so `[[[1]]]` would take over 70 times the bytes that it came in.
+        let Some(second) = list.next_element_seed(nested)? else { return Ok(Json::List(vec![first])) };
+        let mut items = Vec::with_capacity(4);
+        items.extend([first, second]);
+        while let Some(item) = list.next_element_seed(nested)? {
+            items.push(item);
+        }
+        Ok(Json::List(items))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json<'de>, A::Error> {
-        let mut read_ahead = None;
+        let mut entries = Vec::new();
         let mut key = object.next_key_seed(Key)?;
         if key.as_deref() == Some(NUMBER_TOKEN) {
             let value = object.next_value_seed(Self { depth: self.depth.saturating_sub(1) })?;
             if let Some(number) = value.as_str().and_then(exact_number) {
                 return Ok(number);
             }
-            read_ahead = Some((NUMBER_TOKEN.into(), value));
+            entries.push((NUMBER_TOKEN.into(), value));
             key = object.next_key_seed(Key)?;
         }
         let nested = self.nested()?;
-        let next = || {
-            let Some(name) = key.take_if(|_| read_ahead.is_none()) else { return Ok(read_ahead.take()) };
+        while let Some(name) = key {
             if name == RAW_TOKEN {
                 return Err(de::Error::custom(RAW_TOKEN));
             }
             let value = object.next_value_seed(nested)?;
             key = object.next_key_seed(Key)?;
-            Ok(Some((name, value)))
-        };
-        collect(next).map(Json::Object)
+            if entries.is_empty() {
+                entries = Vec::with_capacity(if key.is_some() { 4 } else { 1 });
+            }
+            entries.push((name, value));
+        }
+        Ok(Json::Object(entries))
     }
-}
-
-/// A `Vec` starts with room for four, so `[[[1]]]` would take over 70 times the bytes that it came in.
-#[inline]
-fn collect<T, E>(mut next: impl FnMut() -> Result<Option<T>, E>) -> Result<Vec<T>, E> {
-    let Some(first) = next()? else { return Ok(Vec::new()) };
-    let Some(second) = next()? else { return Ok(vec![first]) };
-    let mut all = Vec::with_capacity(4);
-    all.extend([first, second]);
-    while let Some(item) = next()? {
-        all.push(item);
-    }
-    Ok(all)
 }
 
 fn exact_number(digits: &str) -> Option<Json<'static>> {

@@ -154,9 +154,9 @@ impl<'a> Exchange<'a> {
         };
         observation.agreed(terms.revision);
         let responder =
-            Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None, observation };
+            Box::new(Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None, observation });
         let mirror = self.mirror.filter(|_| !terms.revision.has_handshake());
-        let request = Request { responder, method, params, mirror, streams: self.streams };
+        let request = Box::new(Request { responder, method, params, mirror, streams: self.streams });
         let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));
         match revision.and_then(|()| request.verify(Mirrored::Method, Some(method))) {
             Ok(()) => methods::answer(request, self.session_required).await,

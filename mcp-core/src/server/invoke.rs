@@ -40,7 +40,7 @@ impl Request<'_> {
 
     /// Runs the method, and has `answer` make the reply from what it gave.
     pub(super) async fn invoke(
-        mut self,
+        mut self: Box<Self>,
         Target { method, name, arguments }: Target<'_>,
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
     ) -> Reply {
@@ -90,7 +90,7 @@ impl Request<'_> {
         name: &str,
         arguments: &Json<'_>,
     ) -> Result<CallContext, RpcError> {
-        let Responder { sender, terms, .. } = &self.responder;
+        let Responder { sender, terms, .. } = &*self.responder;
         let (line, log_level) = if terms.revision.has_handshake() {
             (Line::Stream, Some(session::log_level(sender).await))
         } else {
@@ -131,7 +131,7 @@ pub(super) fn log_level(level: &Json<'_>) -> Result<LogLevel, RpcError> {
 
 impl Responder {
     async fn run(
-        self,
+        self: Box<Self>,
         method: Arc<Method>,
         mut call: Call<'_>,
         entry: Entry,

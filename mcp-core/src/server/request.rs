@@ -10,8 +10,9 @@ use crate::json::Json;
 use crate::method::Sender;
 use crate::revision::Terms;
 
+/// It travels in a box, as does its responder, since each `async fn` on the way would hold a copy.
 pub(super) struct Request<'a> {
-    pub(super) responder: Responder,
+    pub(super) responder: Box<Responder>,
     pub(super) method: &'a str,
     pub(super) params: Params<'a>,
     /// Only where the revision has mirrored headers.

@@ -13,7 +13,7 @@ use super::request::Request;
 use crate::envelope::{Reply, RpcError};
 
 /// The methods that run an item may become a stream, and so take the request with them.
-pub(super) async fn answer(mut request: Request<'_>, session_required: bool) -> Reply {
+pub(super) async fn answer(mut request: Box<Request<'_>>, session_required: bool) -> Reply {
     let handshake = request.terms.revision.has_handshake();
     let reply = match request.method {
         "tools/call" => return tools::call(request).await,

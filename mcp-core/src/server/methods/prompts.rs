@@ -17,7 +17,7 @@ pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
     Ok(request.list("prompts", request.page(cursor.as_deref(), listings)?))
 }
 
-pub(super) async fn get(mut request: Request<'_>) -> Reply {
+pub(super) async fn get(mut request: Box<Request<'_>>) -> Reply {
     let name = match request.named("name") {
         Ok(name) => name,
         Err(error) => return request.error(error),

@@ -57,7 +57,7 @@ pub(super) async fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
     Ok(request.list("resources", (listings, next)))
 }
 
-pub(super) async fn read(mut request: Request<'_>) -> Reply {
+pub(super) async fn read(mut request: Box<Request<'_>>) -> Reply {
     let uri = match request.named("uri") {
         Ok(uri) => uri,
         Err(error) => return request.error(error),

@@ -32,7 +32,7 @@ async fn can_read(request: &Request<'_>, uri: &str) -> Result<bool, CallError> {
     }
 }
 
-pub(super) async fn listen(request: Request<'_>) -> Reply {
+pub(super) async fn listen(request: Box<Request<'_>>) -> Reply {
     // First of all, since the client may cancel while its resources are being checked.
     let (address, cancelled) = (request.sender.address(&request.id), Arc::<Signal>::default());
     let cancellable = address.map(|address| request.sender.server().running.plug(&address, &cancelled));

@@ -26,7 +26,7 @@ type Work = Pin<Box<dyn Future<Output = Settled> + Send>>;
 impl Responder {
     /// Until the task starts, this is a call like any other: a refusal or a round of questions is the reply.
     pub(in crate::server) async fn run_as_task(
-        mut self,
+        mut self: Box<Self>,
         (method, mut call, entry): (Arc<Method>, Call<'static>, Entry),
         (context, desk): (Arc<CallContext>, Arc<Desk>),
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,

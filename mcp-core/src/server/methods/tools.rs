@@ -35,7 +35,7 @@ pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
     Ok(request.list("tools", request.page(cursor.as_deref(), listings())?))
 }
 
-pub(super) async fn call(mut request: Request<'_>) -> Reply {
+pub(super) async fn call(mut request: Box<Request<'_>>) -> Reply {
     let mut name = match request.named("name") {
         Ok(name) => name,
         Err(error) => return request.error(error),
