@@ -35,9 +35,10 @@ impl Timing {
         percentile(&self.rounds, 50)
     }
 
-    /// How far the worst round is from the median, as a fraction of it.
-    pub fn spread(&self) -> f64 {
-        self.rounds.iter().map(|round| (round / self.micros() - 1.0).abs()).fold(0.0, f64::max)
+    /// How far the worst round is from the median, as a fraction of it. One round has no spread.
+    pub fn spread(&self) -> Option<f64> {
+        let distances = self.rounds.iter().map(|round| (round / self.micros() - 1.0).abs());
+        distances.reduce(f64::max).filter(|_| self.rounds.len() > 1)
     }
 }
 
@@ -71,6 +72,7 @@ pub fn measure(row: &Row, plan: &Plan) -> Result<Outcome> {
         // memory layout.
         let mut turns =
             Vec::from_iter(timings.iter_mut().zip(start(row)?).map(|(it, load)| (it, load, Vec::new())));
+        turns.iter_mut().for_each(|(timing, load, _)| timing.reply_bytes = load.reply().len());
         let end = Instant::now() + BURST * plan.bursts * 3 * turns.len() as u32;
         // A very slow server overruns its bursts, and then there are fewer.
         for _ in (0..plan.bursts).take_while(|&burst| burst < 4 || Instant::now() < end) {
@@ -78,10 +80,9 @@ pub fn measure(row: &Row, plan: &Plan) -> Result<Outcome> {
                 bursts.push(load.burst(BURST).context(timing.server)?);
             }
         }
-        for (timing, load, bursts) in turns {
+        for (timing, _, bursts) in turns {
             // Other work on the machine, and warming up, only ever add time. The low end is the server's own.
             timing.rounds.push(percentile(&bursts, 10));
-            timing.reply_bytes = load.reply().len();
         }
     }
     let inlay = timings.remove(0);

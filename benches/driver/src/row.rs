@@ -3,7 +3,7 @@
 use crate::{expect::Expect, request::Request};
 
 /// Every peer, by its folder in `servers/`.
-pub const PEERS: &[&str] = &["rmcp", "tower-mcp"];
+pub const PEERS: &[&str] = &["rmcp", "tower-mcp", "rust-mcp-sdk"];
 
 /// One server, how it is started, and the requests that it gets in turn.
 #[derive(Clone)]

@@ -52,8 +52,8 @@ impl Table {
 
         let compared =
             Vec::from_iter([inlay].into_iter().chain(outcome.fastest_peer().or(baseline.as_ref())));
-        let spread = compared.iter().copied().map(Timing::spread).fold(0.0, f64::max);
-        cells.push(Some(format!("±{:.0}%", 100.0 * spread)));
+        let spread = compared.iter().copied().filter_map(Timing::spread).reduce(f64::max);
+        cells.push(spread.map(|spread| format!("±{:.0}%", 100.0 * spread)));
         cells.push(Some(Vec::from_iter(compared.iter().map(|it| it.reply_bytes.to_string())).join(", ")));
         let cells = Vec::from_iter(cells.iter().map(|cell| cell.as_deref().unwrap_or("–")));
         println!("| {} | {} |", row.name, cells.join(" | "));
