@@ -3,7 +3,7 @@
 use crate::{expect::Expect, request::Request};
 
 /// Every peer, by its folder in `servers/`.
-pub const PEERS: &[&str] = &["rmcp", "tower-mcp", "rust-mcp-sdk"];
+pub const PEERS: &[&str] = &["rmcp", "tower-mcp", "turbomcp", "pmcp", "rust-mcp-sdk"];
 
 /// One server, how it is started, and the requests that it gets in turn.
 #[derive(Clone)]
@@ -127,7 +127,7 @@ impl Row {
         self.requests(|request| request.older = true).without("rust-mcp-sdk")
     }
 
-    /// Leaves out a peer that cannot run the row.
+    /// Leaves a peer out of the row.
     pub fn without(mut self, peer: &str) -> Self {
         self.peers.retain(|it| it.server != peer);
         self

@@ -52,7 +52,8 @@ pub fn protocol() -> Vec<Row> {
         read("`resources/read`, 1,000 templates", 1000),
         Row::new("`prompts/get`", Request::new("prompts/get", prompt), brief),
         Row::new("Call with progress", Request::new("tools/call", job), Expect::Progress("done"))
-            .with("jobs"),
+            .with("jobs")
+            .without("pmcp"),
     ]
 }
 
