@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use actix_web::dev::HttpServiceFactory;
 use actix_web::error::{ErrorBadRequest, ErrorInternalServerError};
 use actix_web::http::StatusCode;
-use actix_web::{HttpMessage, HttpRequest, HttpResponse, Resource, web};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse, web};
 use http::Extensions;
 
 use super::convert::{self, Payload};
@@ -43,11 +44,15 @@ impl ActixMount {
         self
     }
 
-    /// A resource that serves `path`, with or without a trailing slash.
-    pub fn at(self, path: &str) -> Resource {
+    /// A service for `path`, with or without a trailing slash.
+    pub fn at(self, path: &str) -> impl HttpServiceFactory + use<> {
         let (mount, path) = (Rc::new(self), path.trim_end_matches('/'));
-        web::resource([path.to_owned(), format!("{path}/")])
-            .to(move |request, body| Rc::clone(&mount).answer(request, body))
+        // One resource with both paths would be matched by a regular expression, which is slow.
+        let resource = |path: String| {
+            let mount = Rc::clone(&mount);
+            web::resource(path).to(move |request, body| Rc::clone(&mount).answer(request, body))
+        };
+        (resource(path.to_owned()), resource(format!("{path}/")))
     }
 
     async fn answer(

@@ -20,13 +20,11 @@ pub enum Endpoint {
 
 pub async fn actix(endpoint: Endpoint) -> Result<()> {
     use actix_web::{App, HttpResponse, HttpServer, http::header::ContentType, web};
-    let app = move || {
-        App::new().service(match endpoint.clone() {
-            Mcp(mcp) => ActixMount::new(mcp).at("/"),
-            Bare(reply) => web::resource("/").post(move |_: Bytes| async move {
-                HttpResponse::Ok().insert_header(ContentType::json()).body(reply)
-            }),
-        })
+    let app = move || match endpoint.clone() {
+        Mcp(mcp) => App::new().service(ActixMount::new(mcp).at("/")),
+        Bare(reply) => App::new().service(web::resource("/").post(move |_: Bytes| async move {
+            HttpResponse::Ok().insert_header(ContentType::json()).body(reply)
+        })),
     };
     Ok(HttpServer::new(app).listen(listen().await?.into_std()?)?.run().await?)
 }
