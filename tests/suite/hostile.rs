@@ -38,7 +38,7 @@ async fn json_cannot_be_smuggled_past_the_depth_limit() {
     for it in [json!({ KEY: deep }), json!([{ "#": 1, KEY: deep }])] {
         let refused = client.call("echo", json!({ "it": it })).await;
         assert_eq!(refused.codes(), (400, -32600));
-        assert_has(&refused.body, &[KEY]);
+        assert_has(&refused.body, &["$serde_json::private::"]);
         let in_a_string = json!({ "it": it }).to_string();
         assert_eq!(client.call("echo", in_a_string.into()).await.codes(), (200, -32602));
     }

@@ -51,7 +51,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// With a higher limit, serde_json would refuse a message before we could name the cause.
+    /// serde_json, which reads answers and results back, goes no deeper.
     pub(crate) const DEEPEST: usize = 126;
 
     /// The default limits.

@@ -108,13 +108,9 @@ pub(crate) enum Message<'a> {
 impl<'a> Message<'a> {
     pub(crate) fn parse(text: &'a str, depth: usize) -> Self {
         let message = json::parse(text, depth).map_err(|error| match error {
-            ParseError::Malformed(error) => RpcError::parse(error),
-            ParseError::ReservedKey => {
-                RpcError::invalid_request(format_args!("the key `{}` is reserved", json::RAW_TOKEN))
-            }
-            ParseError::TooDeep => {
-                RpcError::invalid_request(format_args!("the JSON is nested deeper than the limit of {depth}"))
-            }
+            ParseError::Expected(..) => RpcError::parse(error),
+            ParseError::ReservedKey => RpcError::invalid_request(error),
+            ParseError::TooDeep => RpcError::invalid_request(format_args!("{error} of {depth}")),
         });
         let read = message.and_then(|message| Self::read(message, text));
         read.unwrap_or_else(|error| Self::Invalid { id: RequestId::salvage(text), error })

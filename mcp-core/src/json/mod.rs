@@ -1,10 +1,13 @@
 //! A light JSON tree that borrows its text from the request.
 //!
 //! A message is scanned once, into this tree. The envelope is read from it, arguments are checked and repaired
-//! in it, and parameters borrow from it. Unlike `serde_json::Value` it keeps repeated keys, copies no plain
-//! string, and does not change with the features that the host turns on in serde_json.
+//! in it, and parameters borrow from it. Unlike `serde_json::Value` it keeps repeated keys, and copies no plain
+//! string.
 
 mod parse;
+mod string;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -19,6 +22,9 @@ pub(crate) const NUMBER_TOKEN: &str = "$serde_json::private::Number";
 
 /// The name by which `RawValue` asks a deserializer for its JSON text.
 pub(crate) const RAW_TOKEN: &str = "$serde_json::private::RawValue";
+
+/// What both of those start with.
+const RESERVED: &str = "$serde_json::private::";
 
 pub(crate) type Entry<'a> = (Cow<'a, str>, Json<'a>);
 

@@ -1,160 +1,218 @@
-//! Builds the tree from serde_json's parser, within a depth limit.
+//! Builds the tree from text, within a depth limit.
+//!
+//! It takes what serde_json takes, which a property test checks. It exists for speed: serde_json's way with
+//! escapes cost more than all the rest of a call whose text has many, as source code does.
 
 use std::borrow::Cow;
-use std::fmt;
+use std::sync::LazyLock;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use super::{Json, RESERVED, string};
 
-use super::{Json, NUMBER_TOKEN, RAW_TOKEN};
-
-#[derive(Debug)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum ParseError {
-    Malformed(serde_json::Error),
+    #[error("expected {0} at byte {1}")]
+    Expected(&'static str, usize),
+    #[error("the JSON is nested deeper than the limit")]
     TooDeep,
-    /// `Value` parses the text under [`RAW_TOKEN`] afresh, so layers of it could overflow the stack.
+    /// `Value` parses the text under such a key afresh, so layers of it could overflow the stack.
+    #[error("keys that start with `{RESERVED}` are reserved")]
     ReservedKey,
 }
 
 /// Parses `text`, in which lists and objects may nest `depth` deep.
 pub(crate) fn parse(text: &str, depth: usize) -> Result<Json<'_>, ParseError> {
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let value = Tree { depth }.deserialize(&mut parser).and_then(|value| parser.end().map(|()| value));
-    // Any value fits the tree, so the only data errors are our own.
-    value.map_err(|error| match error.is_data() {
-        true if error.to_string().starts_with(RAW_TOKEN) => ParseError::ReservedKey,
-        true => ParseError::TooDeep,
-        false => ParseError::Malformed(error),
-    })
-}
-
-#[derive(Clone, Copy)]
-struct Tree {
-    depth: usize,
-}
-
-impl Tree {
-    fn nested<E: de::Error>(self) -> Result<Self, E> {
-        self.depth.checked_sub(1).map(|depth| Self { depth }).ok_or_else(|| E::custom("too deep"))
+    let mut parser = Parser { text, at: 0, scratch: Vec::new(), error: None };
+    match parser.value(depth) {
+        Some(value) if parser.peek().is_none() => Ok(value),
+        _ => Err(parser.error.unwrap_or(ParseError::Expected("the end", parser.at))),
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Tree {
-    type Value = Json<'de>;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Json<'de>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+    scratch: Vec<u8>,
+    /// Why a step gave `None`. It is kept here so that each step returns no more than its value.
+    error: Option<ParseError>,
 }
 
-impl<'de> Visitor<'de> for Tree {
-    type Value = Json<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
+impl<'a> Parser<'a> {
+    #[cold]
+    fn fail<T>(&mut self, error: ParseError) -> Option<T> {
+        self.error = Some(error);
+        None
     }
 
-    fn visit_unit<E>(self) -> Result<Json<'de>, E> {
-        Ok(Json::Null)
+    fn expected<T>(&mut self, what: &'static str) -> Option<T> {
+        self.fail(ParseError::Expected(what, self.at))
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Json<'de>, E> {
-        Ok(Json::Bool(flag))
+    fn byte(&self) -> Option<u8> {
+        self.text.as_bytes().get(self.at).copied()
     }
 
-    fn visit_i64<E>(self, integer: i64) -> Result<Json<'de>, E> {
-        Ok(Json::Integer(integer.into()))
-    }
-
-    fn visit_u64<E>(self, integer: u64) -> Result<Json<'de>, E> {
-        Ok(Json::Integer(integer.into()))
-    }
-
-    fn visit_f64<E>(self, float: f64) -> Result<Json<'de>, E> {
-        Ok(Json::Float(float, None))
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Json<'de>, E> {
-        Ok(Json::Text(text.into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Json<'de>, E> {
-        Ok(Json::Text(text.to_owned().into()))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Json<'de>, A::Error> {
-        let nested = self.nested()?;
-        let Some(first) = list.next_element_seed(nested)? else { return Ok(Json::List(Vec::new())) };
-        // A `Vec` starts with room for four, so `[[[1]]]` would take over 70 times the bytes that it came in.
-        let Some(second) = list.next_element_seed(nested)? else { return Ok(Json::List(vec![first])) };
-        let mut items = Vec::with_capacity(4);
-        items.extend([first, second]);
-        while let Some(item) = list.next_element_seed(nested)? {
-            items.push(item);
+    /// Skips space, and looks at the byte after it.
+    fn peek(&mut self) -> Option<u8> {
+        while let Some(b' ' | b'\n' | b'\r' | b'\t') = self.byte() {
+            self.at += 1;
         }
-        Ok(Json::List(items))
+        self.byte()
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Json<'de>, A::Error> {
-        let mut entries = Vec::new();
-        let mut key = object.next_key_seed(Key)?;
-        if key.as_deref() == Some(NUMBER_TOKEN) {
-            let value = object.next_value_seed(Self { depth: self.depth.saturating_sub(1) })?;
-            if let Some(number) = value.as_str().and_then(exact_number) {
-                return Ok(number);
-            }
-            entries.push((NUMBER_TOKEN.into(), value));
-            key = object.next_key_seed(Key)?;
+    /// Passes over `mark`, if it comes next.
+    fn eat(&mut self, mark: u8) -> bool {
+        let found = self.byte() == Some(mark) || self.peek() == Some(mark);
+        self.at += usize::from(found);
+        found
+    }
+
+    #[inline(always)]
+    fn value(&mut self, depth: usize) -> Option<Json<'a>> {
+        match self.peek() {
+            Some(b'"') => self.string().map(Json::Text),
+            Some(b'-' | b'0'..=b'9') => self.number(),
+            Some(b'{' | b'[') if depth == 0 => self.fail(ParseError::TooDeep),
+            Some(b'{') => self.object(depth - 1),
+            Some(b'[') => self.list(depth - 1),
+            _ => self.word(),
         }
-        let nested = self.nested()?;
-        while let Some(name) = key {
-            if name == RAW_TOKEN {
-                return Err(de::Error::custom(RAW_TOKEN));
+    }
+
+    fn word(&mut self) -> Option<Json<'a>> {
+        let words = [("true", Json::Bool(true)), ("false", Json::Bool(false)), ("null", Json::Null)];
+        let Some((word, value)) = words.into_iter().find(|(word, _)| self.text[self.at..].starts_with(word))
+        else {
+            return self.expected("a value");
+        };
+        self.at += word.len();
+        Some(value)
+    }
+
+    fn list(&mut self, depth: usize) -> Option<Json<'a>> {
+        self.members(b']', "`,` or `]`", |this| this.value(depth)).map(Json::List)
+    }
+
+    fn object(&mut self, depth: usize) -> Option<Json<'a>> {
+        let entries = self.members(b'}', "`,` or `}`", |this| {
+            let key = if this.peek() == Some(b'"') { this.string() } else { this.expected("a key") }?;
+            if key.starts_with(RESERVED) {
+                return this.fail(ParseError::ReservedKey);
             }
-            let value = object.next_value_seed(nested)?;
-            key = object.next_key_seed(Key)?;
-            if entries.is_empty() {
-                entries = Vec::with_capacity(if key.is_some() { 4 } else { 1 });
-            }
-            entries.push((name, value));
+            let value = if this.eat(b':') { this.value(depth) } else { this.expected("`:`") }?;
+            Some((key, value))
+        });
+        entries.map(Json::Object)
+    }
+
+    /// What is between the bracket that is next and `close`.
+    #[inline(always)]
+    fn members<T>(
+        &mut self,
+        close: u8,
+        separator: &'static str,
+        mut member: impl FnMut(&mut Self) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        self.at += 1;
+        let mut members = Vec::new();
+        if self.eat(close) {
+            return Some(members);
         }
-        Ok(Json::Object(entries))
+        loop {
+            let next = member(self)?;
+            let more = self.eat(b',');
+            if members.is_empty() {
+                // With room for four in each, `[[[1]]]` would take over 70 times the bytes that it came in.
+                members = Vec::with_capacity(if more { 4 } else { 1 });
+            }
+            members.push(next);
+            if !more {
+                return if self.eat(close) { Some(members) } else { self.expected(separator) };
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn string(&mut self) -> Option<Cow<'a, str>> {
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
+        self.at = string::plain_end(bytes, start);
+        if self.byte() != Some(b'"') {
+            return self.escaped_string(start).map(Cow::Owned);
+        }
+        self.at += 1;
+        Some(self.text[start..self.at - 1].into())
+    }
+
+    fn escaped_string(&mut self, start: usize) -> Option<String> {
+        // No later string can be longer than what is left now.
+        if self.scratch.is_empty() {
+            self.scratch = vec![0; self.text.len() - self.at + string::BLOCK];
+        }
+        let plain = &self.text[start..self.at];
+        let length;
+        (self.at, length) = match string::unescape(self.text.as_bytes(), self.at, &mut self.scratch) {
+            Ok(ends) => ends,
+            Err(error) => return self.fail(error),
+        };
+        simdutf8::basic::from_utf8(&self.scratch[..length]).ok().map(|rest| [plain, rest].concat())
+    }
+
+    /// Passes over one digit or more, and appends them to `value`, which is right for up to 19 in all.
+    fn digits(&mut self, mut value: u64) -> Option<(u64, usize)> {
+        let digits = self.text.as_bytes()[self.at..].iter().take_while(|byte| byte.is_ascii_digit());
+        let count = digits
+            .inspect(|digit| value = value.wrapping_mul(10).wrapping_add((*digit - b'0').into()))
+            .count();
+        self.at += count;
+        if count > 0 { Some((value, count)) } else { self.expected("a digit") }
+    }
+
+    fn number(&mut self) -> Option<Json<'a>> {
+        let (start, negative) = (self.at, self.byte() == Some(b'-'));
+        self.at += usize::from(negative);
+        let zero = self.byte() == Some(b'0');
+        let ((mut digits, whole), mut decimals) = (self.digits(0)?, 0);
+        if zero && whole > 1 {
+            return self.fail(ParseError::Expected("a number without a leading zero", start));
+        }
+        if self.byte() == Some(b'.') {
+            self.at += 1;
+            (digits, decimals) = self.digits(digits)?;
+        }
+        if let Some(b'e' | b'E') = self.byte() {
+            self.at += 1;
+            self.at += usize::from(matches!(self.byte(), Some(b'+' | b'-')));
+            self.digits(0)?;
+        } else if whole + decimals <= f64::DIGITS as usize {
+            let sign = if negative { -1 } else { 1 };
+            return Some(match decimals {
+                0 if !(negative && zero) => Json::Integer((digits as i64 * sign).into()),
+                // Both numbers are exact, so their quotient is rounded rightly.
+                _ => Json::Float((digits as i64 as f64 / POWERS[decimals]).copysign(sign as f64), None),
+            });
+        }
+        long_number(&self.text[start..self.at])
+            .or_else(|| self.fail(ParseError::Expected("a number in the range of a float", start)))
     }
 }
 
-fn exact_number(digits: &str) -> Option<Json<'static>> {
-    let number = digits.parse::<serde_json::Number>().ok()?;
-    if let Some(integer) = number.as_i128() {
+const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+
+/// Whether the host has turned on serde_json's `arbitrary_precision`, and so has types that take any digits.
+pub(super) static KEEPS_DIGITS: LazyLock<bool> =
+    LazyLock::new(|| serde_json::Number::from_i128(i128::MAX).is_some());
+
+/// A number with an exponent or many digits, as exact as the host's `Value` can hold it.
+fn long_number(digits: &str) -> Option<Json<'static>> {
+    if let Ok(integer) = digits.parse()
+        && serde_json::Number::from_i128(integer).is_some()
+    {
         return Some(Json::Integer(integer));
     }
-    let float = number.as_f64()?;
-    let padded = digits.contains('.') && !digits.contains(['e', 'E']);
-    let significant = if padded { digits.trim_end_matches('0') } else { digits };
-    let lossless = significant.len() <= f64::DIGITS as usize || float.to_string() == significant;
-    Some(Json::Float(float, (!lossless).then(|| digits.into())))
-}
-
-struct Key;
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_borrowed_str<E>(self, key: &'de str) -> Result<Self::Value, E> {
-        Ok(key.into())
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(key.to_owned().into())
-    }
+    let float = digits.parse().ok().filter(|float: &f64| float.is_finite())?;
+    let lossless = || {
+        let padded = digits.contains('.') && !digits.contains(['e', 'E']);
+        let significant = if padded { digits.trim_end_matches('0') } else { digits };
+        significant.len() <= f64::DIGITS as usize || float.to_string() == significant
+    };
+    Some(Json::Float(float, (*KEEPS_DIGITS && !lossless()).then(|| digits.into())))
 }

@@ -31,8 +31,8 @@ pub(super) fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// Adds `piece` to the finished JSON string that `out` ends with.
 pub(super) fn extend_str(out: &mut Vec<u8>, piece: &str) {
-    if is_dense(piece) && extend_dense(out, piece) {
-        return;
+    if is_dense(piece) {
+        return extend_dense(out, piece);
     }
     // The escaper always opens with a quote. Let that land on the last byte before our closing quote,
     // and put the byte back, so that nothing has to move.
@@ -52,41 +52,38 @@ fn is_dense(piece: &str) -> bool {
     samples.peek().is_some_and(|first| first * 10 > SAMPLE) && samples.sum::<usize>() * 10 > piece.len()
 }
 
-/// As [`extend_str`], without a branch for each byte. It declines a piece with one of the rare control
-/// characters, whose escapes are longer than two bytes.
-fn extend_dense(out: &mut Vec<u8>, piece: &str) -> bool {
-    /// For each byte, the two bytes to write, and how many of them count.
-    const ESCAPED: [([u8; 2], u16); 256] = {
-        let (mut table, mut byte) = ([([0; 2], 0); 256], 0);
-        while byte < 256 {
-            table[byte] = match byte as u8 {
-                special @ (b'"' | b'\\') => ([b'\\', special], 2),
-                b'\n' => (*b"\\n", 2),
-                b'\r' => (*b"\\r", 2),
-                b'\t' => (*b"\\t", 2),
-                plain => ([plain, 0], 1),
+/// As [`extend_str`], without a branch for each byte.
+fn extend_dense(out: &mut Vec<u8>, piece: &str) {
+    /// For each byte, what to write, and last how much of that counts.
+    const ESCAPED: [[u8; 8]; 256] = {
+        let (mut table, mut index) = ([[0; 8]; 256], 0);
+        while index < 256 {
+            const fn short(letter: u8) -> [u8; 8] {
+                [b'\\', letter, 0, 0, 0, 0, 0, 2]
+            }
+            table[index] = match index as u8 {
+                special @ (b'"' | b'\\') => short(special),
+                control @ (8..=10 | 12 | 13) => short(b"btn fr"[control as usize - 8]),
+                ..b' ' => [b'\\', b'u', b'0', b'0', b"01"[index / 16], b"0123456789abcdef"[index % 16], 0, 6],
+                plain => [plain, 0, 0, 0, 0, 0, 0, 1],
             };
-            byte += 1;
+            index += 1;
         }
         table
     };
+    /// A chunk's output is shorter than this, so an index that is taken modulo it needs no bounds check.
+    const ROOM: usize = 2048;
 
-    let is_rare = |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t');
-    if piece.bytes().fold(false, |found, byte| found | is_rare(byte)) {
-        return false;
-    }
     out.pop();
-    // A chunk's output is shorter than 256 bytes, so an index of one byte needs no bounds check.
-    let mut buffer = [0; 257];
-    for chunk in piece.as_bytes().chunks(120) {
-        let mut end = 0_u8;
+    let mut buffer = [0; ROOM + 8];
+    for chunk in piece.as_bytes().chunks(ROOM / 6) {
+        let mut end = 0;
         for &byte in chunk {
-            let (pair, length) = ESCAPED[usize::from(byte)];
-            buffer[usize::from(end)..][..2].copy_from_slice(&pair);
-            end += length as u8;
+            let escaped = &ESCAPED[usize::from(byte)];
+            buffer[end % ROOM..][..8].copy_from_slice(escaped);
+            end += usize::from(escaped[7]);
         }
-        out.extend_from_slice(&buffer[..end.into()]);
+        out.extend_from_slice(&buffer[..end]);
     }
     out.push(b'"');
-    true
 }
