@@ -77,6 +77,8 @@ pub use crate::output::LinkResolver;
 pub use crate::output::{Asset, Content, Image, Mapped, Mapper, Message, Mixin, Recipient, RichText};
 pub use crate::revision::Revision;
 pub use crate::server::{BuildError, Server, ServerBuilder};
+#[cfg(feature = "stdio")]
+pub use crate::stdio::Stdio;
 
 /// The host's own policy around every call. Give one to [`ServerBuilder::hook`].
 pub mod hook {

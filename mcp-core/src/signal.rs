@@ -2,6 +2,7 @@
 
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 
@@ -39,5 +40,14 @@ impl Signal {
             Poll::Pending => raised.as_mut().poll(cx).map(|()| None),
         })
         .await
+    }
+}
+
+/// Tells a method that whoever was waiting for it is gone, unless it is emptied first.
+pub(crate) struct RaiseOnDrop(pub(crate) Option<Arc<Signal>>);
+
+impl Drop for RaiseOnDrop {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|signal| signal.raise());
     }
 }

@@ -3,6 +3,7 @@
 //! A thread of its own reads, and answers on the spot whatever is ready at once, so that a quick call costs a
 //! read and a write. Anything that has to wait moves to a task.
 
+use std::fmt;
 use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -10,49 +11,76 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use bytes::Bytes;
+use http::Extensions;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{self, Receiver, Sender, WeakSender};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use crate::envelope::{Body, Incoming, Reply};
+use crate::envelope::{Body, Incoming, Reply, notification};
 use crate::lock::lock;
-use crate::revision::{Capabilities, SessionId};
+use crate::method::Kind;
+use crate::revision::{Capabilities, Terms};
 use crate::signal::Signal;
 use crate::{CallerContext, Revision, Server};
 
 /// How long reads may go on after the input has ended. Writes always run to their end.
 const GRACE: Duration = Duration::from_secs(5);
+/// The pause before a stream of changes that has ended is opened again.
+const REOPEN: Duration = Duration::from_millis(250);
 const BUFFER: usize = 64 << 10;
 
+/// A server on standard input and output. Start one with [`Server::stdio`].
+#[must_use]
+pub struct Stdio {
+    server: Server,
+    caller: CallerContext,
+    extensions: Extensions,
+    input: Box<dyn Read + Send>,
+    output: Box<dyn Write + Send>,
+}
+
 impl Server {
-    /// Serves the client that started this process, as `caller`, until standard input ends or the server
-    /// is [shut down](Self::shutdown). Writes then run to their end, and reads get five seconds.
+    /// Prepares to serve the client that started this process, as `caller`.
     ///
     /// Nothing else may write to standard output, so send your log to standard error.
     ///
-    /// # Errors
-    ///
-    /// If reading or writing fails, other than by the client going away.
-    pub async fn serve_stdio(&self, caller: CallerContext) -> io::Result<()> {
-        self.serve_lines(io::stdin(), io::stdout(), caller).await
+    /// ```no_run
+    /// # async fn run(server: mcp_core::Server) -> std::io::Result<()> {
+    /// server.stdio(mcp_core::CallerContext::authenticated("local")).serve().await
+    /// # }
+    /// ```
+    pub fn stdio(&self, caller: CallerContext) -> Stdio {
+        let (input, output) = (Box::new(io::stdin()), Box::new(io::stdout()));
+        Stdio { server: self.clone(), caller, extensions: Extensions::new(), input, output }
+    }
+}
+
+impl Stdio {
+    /// Gives each request a value for `#[mcp_param(inject)]`, as a host's middleware does over HTTP.
+    pub fn extension(mut self, value: impl Clone + Send + Sync + 'static) -> Self {
+        self.extensions.insert(value);
+        self
     }
 
-    /// As [`serve_stdio`](Self::serve_stdio), over any pair of blocking streams, such as a Unix socket.
+    /// Uses another pair of blocking streams, such as a Unix socket.
+    pub fn streams(self, input: impl Read + Send + 'static, output: impl Write + Send + 'static) -> Self {
+        Self { input: Box::new(input), output: Box::new(output), ..self }
+    }
+
+    /// Serves until the input ends or the server is [shut down](Server::shutdown). Writes then run to their
+    /// end, and reads get five seconds.
     ///
     /// # Errors
     ///
     /// If reading or writing fails, other than by the client going away.
-    pub async fn serve_lines(
-        &self,
-        input: impl Read + Send + 'static,
-        output: impl Write + Send + 'static,
-        caller: CallerContext,
-    ) -> io::Result<()> {
+    pub async fn serve(self) -> io::Result<()> {
+        let Self { server, caller, extensions, input, output } = self;
         let link = Arc::new(Link {
-            server: self.clone(),
+            server,
             caller,
-            output: Mutex::new(BufWriter::with_capacity(BUFFER, Box::new(output))),
+            extensions,
+            output: Mutex::new(BufWriter::with_capacity(BUFFER, output)),
             input_ended: Signal::default(),
             closed: Signal::default(),
         });
@@ -62,7 +90,7 @@ impl Server {
         let reading = on_thread("mcp-stdin", move || reader.run(BufReader::with_capacity(BUFFER, input)))?;
         let writing = on_thread("mcp-stdout", move || writer.write_queue(queue))?;
 
-        let shutdown = &self.0.shutdown;
+        let shutdown = &link.server.0.shutdown;
         let read = shutdown.begun.unless_raised(pin!(reading)).await.unwrap_or(Ok(()));
         link.input_ended.raise();
         // Each unanswered request has a sender of its own, so the writer ends with the last reply.
@@ -76,6 +104,12 @@ impl Server {
             ErrorKind::BrokenPipe | ErrorKind::ConnectionReset => Ok(()),
             _ => Err(error),
         })
+    }
+}
+
+impl fmt::Debug for Stdio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stdio").field("server", &self.server).finish_non_exhaustive()
     }
 }
 
@@ -93,6 +127,7 @@ where
 struct Link {
     server: Server,
     caller: CallerContext,
+    extensions: Extensions,
     output: Mutex<BufWriter<Box<dyn Write + Send>>>,
     /// No more is read, so streams of changes end and questions go unanswered.
     input_ended: Signal,
@@ -113,6 +148,7 @@ impl Link {
     fn incoming<'a>(&self, body: &'a [u8], session: &'a str) -> Incoming<'a> {
         Incoming {
             session: Some(session),
+            extensions: self.extensions.clone(),
             streams: true,
             route: "stdio",
             ..Incoming::new(body, self.caller.clone())
@@ -144,11 +180,11 @@ impl Link {
         self: &Arc<Self>,
         reply: impl Future<Output = Reply> + Send + 'static,
         later: Sender<Bytes>,
-    ) -> JoinHandle<()> {
+    ) {
         let link = Arc::clone(self);
         tokio::spawn(async move {
             link.closed.unless_raised(pin!(async { link.send(reply.await, &later).await })).await;
-        })
+        });
     }
 
     /// Gives up if the writer is gone.
@@ -158,12 +194,29 @@ impl Link {
             Body::Json(json) => return later.send(json).await.ok(),
             Body::Stream(messages) => messages,
         };
-        while let Some(message) = self.input_ended.unless_raised(pin!(messages.next())).await {
-            later.send(message?).await.ok()?;
+        while let Some(Some(message)) = self.input_ended.unless_raised(pin!(messages.next())).await {
+            later.send(message).await.ok()?;
         }
         messages.end_input();
+        while let Some(message) = messages.next().await {
+            later.send(message).await.ok()?;
+        }
+        later.send(messages.farewell()?).await.ok()
+    }
+
+    /// A stream of changes ends when some may have been lost. This client cannot see that, or open another.
+    async fn follow_changes(&self, mut stream: Reply, session: &str, later: &Sender<Bytes>) -> Option<()> {
         loop {
-            later.send(messages.next().await?).await.ok()?;
+            if let Body::Stream(_) = stream.body {
+                self.send(stream, later).await;
+            }
+            self.input_ended.unless_raised(pin!(tokio::time::sleep(REOPEN))).await?;
+            stream = self.server.open_stream(self.incoming(&[], session)).await;
+            if let Body::Stream(_) = stream.body {
+                for kind in Kind::ALL {
+                    later.send(notification(&kind.list_changed(), &serde_json::json!({}))).await.ok()?;
+                }
+            }
         }
     }
 }
@@ -181,7 +234,9 @@ struct Reader {
 impl Reader {
     fn new(link: &Arc<Link>, later: WeakSender<Bytes>) -> Self {
         // Cancellations match on a session, which under 2026-07-28 no handshake will give.
-        let session = SessionId::issue(Revision::V2025_03_26, Capabilities::default()).to_string().into();
+        let session = Terms { revision: Revision::V2025_03_26, capabilities: Capabilities::default() }
+            .new_session()
+            .into();
         Self { link: Arc::clone(link), later, session, changes: None, runtime: Handle::current() }
     }
 
@@ -216,14 +271,14 @@ impl Reader {
         match reply.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(reply) => return self.reply(reply, later),
             Poll::Pending => self.link.send_later(reply, later),
-        };
+        }
         Ok(())
     }
 
     fn reply(&mut self, reply: Reply, later: Sender<Bytes>) -> io::Result<()> {
         match &reply.body {
             Body::Empty => {}
-            Body::Stream(_) => drop(self.link.send_later(async { reply }, later)),
+            Body::Stream(_) => self.link.send_later(async { reply }, later),
             Body::Json(json) => {
                 self.link.write_line(json)?;
                 if let Some(session) = &reply.session {
@@ -241,8 +296,10 @@ impl Reader {
         if self.link.server.notifies_of_changes() {
             let opening = self.link.server.open_stream(self.link.incoming(&[], session));
             let stream = self.runtime.block_on(opening);
-            let opened = matches!(stream.body, Body::Stream(_));
-            self.changes = opened.then(|| self.link.send_later(async { stream }, later));
+            let (link, session) = (Arc::clone(&self.link), Arc::clone(&self.session));
+            self.changes = Some(tokio::spawn(async move {
+                link.closed.unless_raised(pin!(link.follow_changes(stream, &session, &later))).await;
+            }));
         }
     }
 }

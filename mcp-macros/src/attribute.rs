@@ -29,7 +29,7 @@ pub(crate) const TOOL: Grammar = Grammar {
         ITEM,
         GATE,
         "read_only? destructive? idempotent? open_world? input_schema rate_limit",
-        "domain resource verb alias class expose? snapshot?",
+        "domain resource verb alias class internal? snapshot?",
         "task? task_only? ask_first? pinned? ui",
     ],
 };

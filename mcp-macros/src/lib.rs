@@ -61,7 +61,7 @@ pub fn mcp_provider(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `icons`, `meta` | A list of icons or their URLs, and the JSON object for `_meta`. |
 /// | `domain`, `resource`, `verb` | Give the name `domain_resource_verb`, in snake case. |
 /// | `alias` | Other names, which can be called but are not listed. |
-/// | `expose` | False keeps the action for the host's own API. |
+/// | `internal` | Keeps the action for the host's own API. |
 /// | `class` | A class that the server may hide, and that hooks see. |
 /// | `snapshot` | The built-in snapshot includes this tool's result. |
 #[proc_macro_attribute]

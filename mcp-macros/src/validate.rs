@@ -15,6 +15,7 @@ const WRITE_VERBS: &str = "add append approve archive assign cancel clear create
 /// Drops each method that has a mistake, so that it causes no further error.
 pub(crate) fn provider(provider: &mut Provider, errors: &mut Errors) {
     gate(&provider.keys, errors);
+    helper_gates(&provider.methods, errors);
     let mut methods = std::mem::take(&mut provider.methods);
     methods.retain_mut(|candidate| errors.clean(|errors| method(candidate, provider, errors)).is_some());
     provider.methods = methods;
@@ -26,6 +27,24 @@ pub(crate) fn provider(provider: &mut Provider, errors: &mut Errors) {
         });
         checked.is_some()
     });
+}
+
+/// A helper runs as a read, behind the gate of the method that it serves.
+fn helper_gates(methods: &[Method], errors: &mut Errors) {
+    let own = ["required_role", "required_scope", "authenticated", "internal", "class", "rate_limit"];
+    for key in methods.iter().flat_map(Method::helper_keys) {
+        let lost = methods.iter().filter(|named| key.names(&named.signature.ident)).find_map(|named| {
+            let writes = named.keys.get("read_only").filter(|key| key.as_bool() != Some(true));
+            own.into_iter().find_map(|name| named.keys.set(name)).or(writes)
+        });
+        if let Some(lost) = lost {
+            let advice = "name a plain method that calls it";
+            errors.at(
+                &key.value,
+                format_args!("`{}` would run this without its `{}`: {advice}", key.name, lost.name),
+            );
+        }
+    }
 }
 
 fn method(method: &mut Method, provider: &Provider, errors: &mut Errors) {
@@ -196,8 +215,12 @@ fn effects(method: &Method, errors: &mut Errors) {
 fn write_verb(name: &str) -> Option<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
-    for letter in name.chars() {
-        if letter.is_uppercase() && previous.is_lowercase() {
+    let mut letters = name.chars().peekable();
+    while let Some(letter) = letters.next() {
+        // A word also begins after an acronym, as in `HTTPDelete`.
+        if letter.is_uppercase()
+            && (previous.is_lowercase() || letters.peek().is_some_and(|c| c.is_lowercase()))
+        {
             spaced.push(' ');
         }
         spaced.push(if letter.is_alphabetic() { letter.to_ascii_lowercase() } else { ' ' });

@@ -16,10 +16,9 @@ use mcp_core::{CallerContext, Server};
 
 use crate::auth::Guard;
 use crate::media::{self, Accepted};
-use crate::mirror::{Headers, PROTOCOL_VERSION};
+use crate::mirror::Headers;
 use crate::origin::{self, OriginPolicy};
-use crate::response::{self, SESSION_ID};
-use crate::{McpBody, McpHttpBuilder, Sessions, request};
+use crate::{McpBody, McpHttpBuilder, Sessions, request, response};
 
 /// An MCP endpoint, as a tower service. Clones are cheap, and are the same endpoint.
 ///
@@ -129,14 +128,12 @@ impl Endpoint {
             _ => Bytes::new(),
         };
 
-        let header =
-            |name| parts.headers.get(name).map(|value| value.to_str().unwrap_or_default().trim_ascii());
-        let mirror = Headers(&parts.headers);
+        let headers = Headers::new(&parts.headers);
         let mut incoming = Incoming::new(&body, caller);
         incoming.extensions = parts.extensions;
-        incoming.revision = header(&PROTOCOL_VERSION);
-        incoming.session = header(&SESSION_ID);
-        incoming.mirror = Some(&mirror);
+        incoming.revision = headers.revision.text();
+        incoming.session = headers.session.text();
+        incoming.mirror = Some(&headers);
         incoming.streams = accepted.events;
         incoming.session_required = self.sessions == Sessions::Required;
         incoming.route = "http";

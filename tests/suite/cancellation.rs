@@ -166,7 +166,11 @@ async fn a_cancellation_drops_a_read_and_signals_a_write() {
     let read = held.start(&client, "read").await;
     cancel(&client).await;
     assert_eq!(held.next().await, "dropped");
-    assert!(!read.await.unwrap().body.contains("result"));
+    let reply = read.await.unwrap();
+    assert_eq!(
+        (reply.status, reply.header("content-type"), &*reply.body),
+        (200, Some("text/event-stream"), "")
+    );
 
     let write = held.start(&client, "write").await;
     cancel(&client).await;

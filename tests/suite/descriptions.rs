@@ -119,7 +119,13 @@ async fn capabilities_are_those_that_the_caller_really_has() {
     for client in Client::new(server(Gated("a")).change_notifications()).eras() {
         assert_eq!(
             introduction(&client).await["capabilities"],
-            json!({ "tools": changing, "prompts": changing, "resources": { "listChanged": true, "subscribe": true } })
+            json!({
+                "tools": changing,
+                "prompts": changing,
+                "resources": { "listChanged": true, "subscribe": true },
+                "logging": {},
+                "completions": {},
+            })
         );
     }
 }

@@ -195,6 +195,11 @@ impl Awkward {
         Err(Context(StoreError::Missing))
     }
 
+    #[mcp_tool]
+    fn in_anyhow(&self, missing: bool) -> anyhow::Result<()> {
+        Ok(store(missing)?)
+    }
+
     #[mcp_tool(read_only = false)]
     fn unprintable(&self) -> Result<(), Unprintable> {
         Err(Unprintable)
@@ -205,6 +210,15 @@ impl Awkward {
 async fn an_error_that_opted_in_is_found_under_its_context() {
     let client = Client::new(server(Awkward).expose_error(|error: &StoreError| Some(error.to_string())));
     assert_eq!(client.call("wrapped", json!({})).await.refusal(), "no such page");
+}
+
+#[tokio::test]
+async fn an_error_that_opted_in_is_found_in_anyhow() {
+    let describe = |error: &StoreError| matches!(error, StoreError::Missing).then(|| error.to_string());
+    let client = Client::new(server(Awkward).expose_error(describe));
+    assert_eq!(client.call("in_anyhow", json!({ "missing": true })).await.refusal(), "no such page");
+    let (reply, log) = logged(client.call("in_anyhow", json!({ "missing": false }))).await;
+    assert!(log.contains(SECRET) && !reply.refusal().contains(SECRET));
 }
 
 #[tokio::test]

@@ -141,3 +141,41 @@ async fn an_argument_is_mirrored_in_its_header() {
         }
     }
 }
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+struct Target {
+    #[schemars(extend("x-mcp-header" = "Region"))]
+    region: String,
+}
+
+struct Nested;
+
+#[mcp_provider]
+impl Nested {
+    #[mcp_tool]
+    fn route(&self, target: Target) -> String {
+        target.region
+    }
+}
+
+#[tokio::test]
+async fn a_mirrored_argument_cannot_hide_from_its_header_inside_a_string() {
+    let (client, target) = (Client::of(Nested), json!({ "region": "eu" }));
+    let mirrored = client.header("mcp-param-region", "eu");
+    assert_eq!(mirrored.call("route", json!({ "target": target })).await.text(), "eu");
+    assert_eq!(client.call("route", json!({ "target": target.to_string() })).await.codes(), (400, -32020));
+}
+
+#[test]
+fn a_header_that_clients_could_not_follow_is_refused() {
+    struct Listed;
+
+    #[mcp_provider]
+    impl Listed {
+        #[mcp_tool]
+        fn route(&self, _targets: Vec<Target>) {}
+    }
+
+    let error = crate::wire::server(Listed).build().unwrap_err();
+    assert_has(&error.to_string(), &["`x-mcp-header` cannot be inside a list"]);
+}

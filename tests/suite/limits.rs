@@ -161,6 +161,32 @@ async fn no_caller_uses_up_the_calls_in_flight() {
     }
 }
 
+#[tokio::test]
+async fn no_caller_uses_up_the_memory_of_calls_in_flight() {
+    let held = Held::new();
+    let client = Client::new(server(held.clone()).limits(Limits::new().bytes_in_flight(100_000)));
+    let (ada, bob) = (client.caller(user("ada", &[])), client.caller(user("bob", &[])));
+    // It comes in 4 KB, and takes 16 times that once it is parsed.
+    let large = json!({ "name": "read", "_meta": { "padding": vec![0; 2000] } });
+    let start = async |client: &Client| {
+        let (client, large) = (client.clone(), large.clone());
+        let call = tokio::spawn(async move { client.request("tools/call", large).await });
+        assert_eq!(held.next().await, "started");
+        call
+    };
+    let first = start(&ada).await;
+    let refused = ada.request("tools/call", large.clone()).await.error().to_string();
+    assert_has(&refused, &["MCP_UNAVAILABLE", "bytes in flight", "the limit is 100000"]);
+    assert_eq!(ada.call("wait", json!({ "seconds": 0 })).await.text(), "0");
+    let second = start(&bob).await;
+
+    held.release(3);
+    for call in [first, second] {
+        assert_eq!(call.await.unwrap().text(), "done");
+    }
+    assert_eq!(ada.request("tools/call", large.clone()).await.text(), "done");
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_write_holds_its_place_after_its_client_has_gone() {
     let held = Held::new();

@@ -167,7 +167,13 @@ async fn malformed_messages_get_errors_that_keep_a_usable_id() {
     ];
     for (body, code, id) in cases {
         let reply = bare().post(body).await;
-        assert_eq!((reply.codes(), &reply.message()["id"]), ((400, code), &id), "{}", body.escape_ascii());
+        let id = Some(id).filter(|id| !id.is_null());
+        assert_eq!(
+            (reply.codes(), reply.message().get("id")),
+            ((400, code), id.as_ref()),
+            "{}",
+            body.escape_ascii()
+        );
     }
 }
 
@@ -233,4 +239,17 @@ async fn a_method_logs_inside_the_span_of_its_request() {
     let client = Client::of(Echo).caller(user("ada", &[]));
     let (_, log) = logged(client.call("count", json!({}))).await;
     assert_has(&log, &["mcp.request", r#""tools/call""#, r#""2026-07-28""#, r#"name="count""#, "counting"]);
+}
+
+#[tokio::test]
+async fn a_request_that_can_only_be_stateless_is_told_that_its_revision_is_missing() {
+    let unstated = |builder| Client::new(builder).speaking(Revision::V2025_03_26);
+    let half = json!({ "_meta": { "io.modelcontextprotocol/clientCapabilities": {} } });
+    for (client, params) in
+        [(unstated(server(Echo)), half), (unstated(server(Echo).revisions([STATELESS])), json!({}))]
+    {
+        let reply = client.request("tools/list", params).await;
+        assert_eq!(reply.codes(), (400, -32602));
+        assert_has(&reply.body, &["protocolVersion"]);
+    }
 }

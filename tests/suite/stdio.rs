@@ -1,10 +1,12 @@
 //! One message a line, over a pair of pipes.
 
 use std::io::{self, BufRead, BufReader, Lines, PipeReader, PipeWriter, Write};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
+use bytes::Bytes;
+use mcp_core::store::{Budget, Inbox, Owner, Slot, Store, StoreError, Swap};
 use mcp_core::{AskError, CallContext, CallerContext, Limits, Server, ServerBuilder, mcp_provider};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
@@ -52,6 +54,11 @@ impl Shop {
         context.confirm("sure", "Sure?").await.map(|()| "confirmed")
     }
 
+    #[mcp_tool]
+    fn tenant(&self, #[mcp_param(inject)] tenant: &u8) -> String {
+        tenant.to_string()
+    }
+
     #[mcp_resource(uri = "shop://stock")]
     fn stock(&self) {}
 }
@@ -73,7 +80,10 @@ impl Child {
         let ((stdin, input), (output, stdout)) = (io::pipe().unwrap(), io::pipe().unwrap());
         let server = builder.build().unwrap();
         let child = server.clone();
-        let serve = move || runtime().block_on(child.serve_lines(stdin, stdout, user("ada", &["owner"])));
+        let serve = move || {
+            runtime()
+                .block_on(child.stdio(user("ada", &["owner"])).extension(7_u8).streams(stdin, stdout).serve())
+        };
         Self {
             server,
             input: Some(input),
@@ -249,6 +259,52 @@ fn an_older_client_hears_each_change_once_from_its_handshake_on() {
 }
 
 #[test]
+fn the_host_gives_values_to_inject() {
+    assert_eq!(each([&Child::start(server(Shop::default())).exchange(call(1, "tenant"))], TEXT), ["7"]);
+}
+
+/// An empty store, which lets a test say that it has lost events.
+#[derive(Default)]
+struct Lossy(OnceLock<Inbox>);
+
+#[mcp_core::async_trait]
+impl Store for Lossy {
+    async fn get(&self, _: Slot<'_>) -> Result<Option<Bytes>, StoreError> {
+        Ok(None)
+    }
+
+    async fn swap(&self, _: Slot<'_>, _: Option<&[u8]>, _: Option<Bytes>) -> Result<Swap, StoreError> {
+        Ok(Swap::Full)
+    }
+
+    async fn spend(&self, _: Owner<'_>, _: &[Budget<'_>]) -> Result<Option<std::time::Duration>, StoreError> {
+        Ok(None)
+    }
+
+    fn publish(&self, _: Bytes) -> Result<(), StoreError> {
+        Ok(())
+    }
+
+    fn subscribe(&self, inbox: Inbox) {
+        self.0.set(inbox).unwrap();
+    }
+}
+
+#[test]
+fn an_older_client_is_told_to_look_afresh_when_changes_may_have_been_lost() {
+    let store = Arc::new(Lossy::default());
+    let mut child = Child::start(server(Shop::default()).change_notifications().store(store.clone()));
+    child.shake_hands();
+    child.exchange(request(1, "ping", json!({})));
+    store.0.get().unwrap().interrupted();
+    for kind in ["tools", "resources", "prompts"] {
+        assert_eq!(child.next()["method"], format!("notifications/{kind}/list_changed"));
+    }
+    child.server.remove_tool("echo");
+    assert_eq!(each(&child.finish(), "/method"), ["notifications/tools/list_changed"]);
+}
+
+#[test]
 fn a_subscription_lasts_until_it_is_cancelled_or_the_input_ends() {
     let mut child = Child::start(server(Shop::default()).change_notifications());
     for id in [1, 2] {
@@ -259,7 +315,11 @@ fn a_subscription_lasts_until_it_is_cancelled_or_the_input_ends() {
     child.send(cancel(1));
     assert_eq!(child.exchange(stateless(call(3, "whoami")))["id"], 3);
     child.server.remove_tool("echo");
-    let [change, end] = &child.finish()[..] else { panic!("expected a change and a result") };
+    let [change, end, farewell] = &child.finish()[..] else { panic!("expected three messages") };
+    assert_eq!(
+        (&farewell["method"], &farewell["params"]),
+        (&json!("notifications/cancelled"), &json!({ "requestId": 2 }))
+    );
     assert_eq!(change["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"], 2);
     assert_eq!((&end["id"], &end["result"]["resultType"]), (&json!(2), &json!("complete")));
 }
@@ -296,5 +356,7 @@ fn a_client_that_goes_away_is_no_error_but_a_broken_input_is() {
     let server = server(Shop::default()).build().unwrap();
     let folder = tempfile::tempdir().unwrap();
     let write_only = std::fs::File::create(folder.path().join("input")).unwrap();
-    runtime().block_on(server.serve_lines(write_only, io::sink(), CallerContext::anonymous())).unwrap_err();
+    runtime()
+        .block_on(server.stdio(CallerContext::anonymous()).streams(write_only, io::sink()).serve())
+        .unwrap_err();
 }

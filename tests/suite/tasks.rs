@@ -133,6 +133,17 @@ async fn a_task_reports_its_status_and_then_the_result_that_the_call_would_have_
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_task_is_as_old_as_its_handle_says() {
+    let client = Client::of(Jobs::default());
+    // The times could differ only where a millisecond ends between them.
+    for _ in 0..100 {
+        let handle = call(&client, "count", json!({ "to": 1 })).await.result();
+        let task = after(0, &client, &json!({ "taskId": handle["taskId"] })).await;
+        assert_eq!(task["createdAt"], handle["createdAt"]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn other_clients_get_a_normal_call_unless_the_tool_is_task_only() {
     let admin = Client::of(Jobs::default()).caller(user("root", &["admin"]));
     for client in admin.eras() {

@@ -18,7 +18,7 @@ struct Reviews;
 
 #[mcp_provider(required_role = "reader")]
 impl Reviews {
-    #[mcp_tool]
+    #[mcp_tool(alias = "score")]
     fn rate(&self, stars: u8, #[mcp_param(inject)] bonus: Option<u8>) -> Result<Rating, ToolError> {
         match stars {
             0 => Err(ToolError::new("Give at least one star.")),
@@ -60,8 +60,13 @@ async fn the_json_of_a_failure_panics_with_its_text() {
 
 #[tokio::test]
 async fn a_result_that_breaks_its_schema_is_rejected() {
-    let error = reader().call("rate", json!({ "stars": 6 })).await.unwrap_err();
-    assert_has(&error.to_string(), &["breaks its output schema", "/stars"]);
+    let searching = TestClient::new(&server(Reviews).tool_search().build().unwrap());
+    for (client, name) in
+        [(reader(), "rate"), (reader(), "score"), (searching.caller(user("ada", &["reader"])), "rate")]
+    {
+        let error = client.call(name, json!({ "stars": 6 })).await.unwrap_err();
+        assert_has(&error.to_string(), &["breaks its output schema", "/stars"]);
+    }
 }
 
 #[derive(serde::Deserialize, JsonSchema)]

@@ -111,3 +111,9 @@ fn parameters_only_read_from_the_schema() {
     let error = server(Mismatched).build().unwrap_err().to_string();
     assert_has(&error, &["has no such property", "constraints belong in `input_schema`"]);
 }
+
+#[test]
+fn a_dialect_that_we_do_not_know_is_refused() {
+    let schema = json!({ "$schema": "https://www.example.com/dialect", "type": "object" });
+    assert_has(&server(Query(schema)).build().unwrap_err().to_string(), &["https://www.example.com/dialect"]);
+}

@@ -33,6 +33,16 @@ impl Site {
     fn misspelt_gate(&self) -> &str {
         ""
     }
+
+    #[mcp_tool(required_role = "admin")]
+    fn users(&self, typed: &str) -> Vec<String> {
+        vec![typed.to_owned()]
+    }
+
+    #[mcp_prompt]
+    fn past_the_gate(&self, #[mcp_param(complete = users)] user: String) -> String {
+        user
+    }
 }
 
 fn main() {}

@@ -20,6 +20,11 @@ impl Site {
 
     #[mcp_tool]
     fn no_deserialize(&self, _it: Vec<NoDeserialize>) {}
+
+    #[mcp_tool]
+    fn namesake(&self, _caller: &CallerContext) {}
 }
+
+struct CallerContext;
 
 fn main() {}

@@ -24,6 +24,9 @@ impl Site {
     #[mcp_tool(read_only, destructive)]
     fn contradictory(&self) {}
 
+    #[mcp_tool(name = "HTTPDelete")]
+    fn after_an_acronym(&self) {}
+
     // These only look like writes.
     #[mcp_tool]
     fn settings(&self) {}

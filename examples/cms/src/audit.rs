@@ -36,7 +36,7 @@ impl AuditSink for AuditLog {
 #[mcp_provider(domain = "administration", resource = "audit", required_scope = scope::ADMINISTRATION_READ)]
 impl AuditLog {
     /// List the audit records, newest first. They quote what callers sent, so no model gets to read them.
-    #[mcp_tool(verb = "list", expose = false)]
+    #[mcp_tool(verb = "list", internal)]
     async fn list(
         &self,
         /// The `number` of the last record of the list before.

@@ -57,7 +57,8 @@ impl Tokens {
         let secret = new_secret()?;
         let sql = "INSERT INTO access_tokens VALUES (?, ?, ?) ON CONFLICT DO NOTHING RETURNING 1";
         if !self.0.run(sql, (name, digest(&secret), scopes.join(" "))).await? {
-            return Err(ToolError::new("There is a token with this name. Revoke it, or choose another."));
+            return Err(ToolError::new("There is a token with this name. Revoke it, or choose another.")
+                .code("exists"));
         }
         Ok(json!({ "token": secret }))
     }
@@ -66,7 +67,11 @@ impl Tokens {
     #[mcp_tool(verb = "revoke", read_only = false)]
     async fn revoke(&self, name: String) -> Result<(), ToolError> {
         let revoked = self.0.run("DELETE FROM access_tokens WHERE name = ? RETURNING 1", [name]).await?;
-        if revoked { Ok(()) } else { Err(ToolError::new("There is no token with this name.")) }
+        if revoked {
+            Ok(())
+        } else {
+            Err(ToolError::new("There is no token with this name.").code("not_found"))
+        }
     }
 }
 

@@ -120,6 +120,7 @@ fn announce(server: &Server, slug: &str) {
 
 fn no_such_page() -> ToolError {
     ToolError::new("There is no page with this slug. List the pages to see those that exist.")
+        .code("not_found")
 }
 
 fn summary(row: &Row<'_>) -> rusqlite::Result<Summary> {

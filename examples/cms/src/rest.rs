@@ -32,20 +32,20 @@ pub(crate) fn router(server: Server, login: Arc<Login>) -> Router {
 }
 
 async fn list_pages(api: Api, Query(query): Query<HashMap<String, String>>) -> Response {
-    respond(api.call("content_page_list").arguments(query), StatusCode::UNPROCESSABLE_ENTITY).await
+    respond(api.call("content_page_list").arguments(query)).await
 }
 
 async fn get_page(api: Api, Path(slug): Path<String>) -> Response {
-    respond(api.call("content_page_get").arguments(json!({ "slug": slug })), StatusCode::NOT_FOUND).await
+    respond(api.call("content_page_get").arguments(json!({ "slug": slug }))).await
 }
 
 async fn draft_page(api: Api, Path(slug): Path<String>, Json(mut page): Json<Fields>) -> Response {
     page.insert("slug".into(), slug.into());
-    respond(api.call("content_page_draft").arguments(page), StatusCode::UNPROCESSABLE_ENTITY).await
+    respond(api.call("content_page_draft").arguments(page)).await
 }
 
 async fn publish_page(api: Api, Path(slug): Path<String>) -> Response {
-    respond(api.call("content_page_publish").arguments(json!({ "slug": slug })), StatusCode::NOT_FOUND).await
+    respond(api.call("content_page_publish").arguments(json!({ "slug": slug }))).await
 }
 
 #[derive(Deserialize)]
@@ -56,28 +56,28 @@ struct Deletion {
 
 async fn delete_page(api: Api, Path(slug): Path<String>, Query(deletion): Query<Deletion>) -> Response {
     let call = api.call("content_page_delete").arguments(json!({ "slug": slug }));
-    respond(if deletion.confirm { call.confirmed("delete") } else { call }, StatusCode::NOT_FOUND).await
+    respond(if deletion.confirm { call.confirmed("delete") } else { call }).await
 }
 
 async fn list_design_tokens(api: Api) -> Response {
-    respond(api.call("design_token_list"), StatusCode::UNPROCESSABLE_ENTITY).await
+    respond(api.call("design_token_list")).await
 }
 
 async fn set_design_token(api: Api, Path(name): Path<String>, Json(mut token): Json<Fields>) -> Response {
     token.insert("name".into(), name.into());
-    respond(api.call("design_token_set").arguments(token), StatusCode::UNPROCESSABLE_ENTITY).await
+    respond(api.call("design_token_set").arguments(token)).await
 }
 
 async fn create_token(api: Api, Json(token): Json<Fields>) -> Response {
-    respond(api.call("identity_token_create").arguments(token), StatusCode::CONFLICT).await
+    respond(api.call("identity_token_create").arguments(token)).await
 }
 
 async fn revoke_token(api: Api, Path(name): Path<String>) -> Response {
-    respond(api.call("identity_token_revoke").arguments(json!({ "name": name })), StatusCode::NOT_FOUND).await
+    respond(api.call("identity_token_revoke").arguments(json!({ "name": name }))).await
 }
 
 async fn list_audit(api: Api, Query(query): Query<HashMap<String, String>>) -> Response {
-    respond(api.call("administration_audit_list").arguments(query), StatusCode::UNPROCESSABLE_ENTITY).await
+    respond(api.call("administration_audit_list").arguments(query)).await
 }
 
 /// The actions, as the request's caller has them.
@@ -112,8 +112,7 @@ impl FromRequestParts<(Server, Arc<Login>)> for Api {
     }
 }
 
-/// Runs the call. `failed` is the status for the failure that the action itself declares.
-async fn respond(call: Dispatch<'_>, failed: StatusCode) -> Response {
+async fn respond(call: Dispatch<'_>) -> Response {
     match call.run::<Value>().await {
         Ok(done) => {
             let audit_id = AppendHeaders(done.audit_id.map(|id| ("x-audit-id", id)));
@@ -122,14 +121,15 @@ async fn respond(call: Dispatch<'_>, failed: StatusCode) -> Response {
                 value => (audit_id, Json(value)).into_response(),
             }
         }
-        Err(error) => refuse(&error, failed),
+        Err(error) => refuse(&error),
     }
 }
 
-fn refuse(error: &CallError, failed: StatusCode) -> Response {
+fn refuse(error: &CallError) -> Response {
     let status = match error {
-        CallError::Failed(_) => failed,
-        CallError::NotFound => StatusCode::NOT_FOUND,
+        CallError::NotFound | CallError::Failed { code: Some("not_found"), .. } => StatusCode::NOT_FOUND,
+        CallError::Failed { code: Some("exists"), .. } => StatusCode::CONFLICT,
+        CallError::Failed { .. } => StatusCode::UNPROCESSABLE_ENTITY,
         CallError::InvalidArguments(_) => StatusCode::BAD_REQUEST,
         CallError::ScopeInsufficient { .. } | CallError::Denied(_) => StatusCode::FORBIDDEN,
         CallError::Unavailable(_) => StatusCode::SERVICE_UNAVAILABLE,

@@ -51,7 +51,7 @@ async fn main() -> anyhow::Result<()> {
         .change_notifications()
         .build()?;
     if options.stdio {
-        return Ok(server.serve_stdio(CallerContext::anonymous()).await?);
+        return Ok(server.stdio(CallerContext::anonymous()).serve().await?);
     }
 
     let sessions = if options.require_sessions { Sessions::Required } else { Sessions::Optional };

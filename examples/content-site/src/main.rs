@@ -63,7 +63,7 @@ async fn main() -> anyhow::Result<()> {
     if options.stdio {
         let (_, server) = open(public, None)?;
         tokio::spawn(stop_signal(vec![server.clone()])?);
-        return Ok(server.serve_stdio(CallerContext::anonymous()).await?);
+        return Ok(server.stdio(CallerContext::anonymous()).serve().await?);
     }
 
     let listener = TcpListener::bind(&options.listen)

@@ -10,10 +10,9 @@ use serde_json::Value;
 
 use super::CallError;
 use crate::audit::Entry;
-use crate::context::{CallContext, Line};
 use crate::json::Json;
-use crate::method::{Call, Sender, Settled, Tool};
-use crate::output::Output;
+use crate::method::{Call, Settled, Tool};
+use crate::server::Sender;
 use crate::{CallerContext, Server};
 
 /// A call of an action in process. Start one with [`Server::dispatch`].
@@ -85,9 +84,10 @@ impl Dispatch<'_> {
         Self { arguments: serde_json::to_value(arguments), ..self }
     }
 
-    /// The values that `#[mcp_param(inject)]` may ask for.
-    pub fn extensions(self, extensions: Extensions) -> Self {
-        Self { extensions, ..self }
+    /// Adds a value for `#[mcp_param(inject)]`.
+    pub fn extension(mut self, value: impl Clone + Send + Sync + 'static) -> Self {
+        self.extensions.insert(value);
+        self
     }
 
     /// Says that the user has confirmed the question of this name. Any other question is
@@ -137,10 +137,7 @@ pub(super) async fn call_tool(
     let audit_id = entry.id().map(str::to_owned);
     let settled = match target {
         Ok((tool, arguments)) => {
-            let mut call = Call::new(sender, arguments);
-            if tool.method.interactive {
-                call.attach(CallContext::new(sender, &tool.method, Line::Confirmed(confirmed)));
-            }
+            let call = Call::new(sender, arguments).unattended(&tool.method, confirmed);
             tool.method.perform(call, entry).await
         }
         Err(refusal) => {
@@ -149,20 +146,6 @@ pub(super) async fn call_tool(
         }
     };
     (settled, audit_id)
-}
-
-impl Output {
-    pub(crate) fn into_json(self) -> String {
-        match self {
-            Self::Json(json) => json,
-            Self::Text(text) => crate::envelope::to_json(&text),
-            Self::Content(blocks) if !blocks.is_empty() => {
-                let blocks = blocks.iter().map(crate::Content::to_json);
-                format!("[{}]", blocks.collect::<Vec<_>>().join(","))
-            }
-            _ => "null".to_owned(),
-        }
-    }
 }
 
 impl fmt::Debug for Dispatch<'_> {

@@ -33,6 +33,13 @@ pub trait Hook: Send + Sync + 'static {
     async fn around(&self, call: &Invocation<'_>, proceed: Proceed<'_>) -> Result<Ran, ToolError>;
 }
 
+#[async_trait]
+impl<H: Hook + ?Sized> Hook for std::sync::Arc<H> {
+    async fn around(&self, call: &Invocation<'_>, proceed: Proceed<'_>) -> Result<Ran, ToolError> {
+        (**self).around(call, proceed).await
+    }
+}
+
 /// The call that a [`Hook`] decides on.
 pub struct Invocation<'a> {
     method: &'a Method,
@@ -88,6 +95,7 @@ impl<'a> Invocation<'a> {
 type Innermost<'a> = Pin<Box<dyn Future<Output = Settled> + Send + 'a>>;
 
 /// The rest of a call: later hooks, then the method.
+#[must_use]
 pub struct Proceed<'a> {
     hooks: &'a [Box<dyn Hook>],
     call: &'a Invocation<'a>,

@@ -40,8 +40,13 @@ pub enum CallError {
     #[error("{0}")]
     NeedsInput(String),
     /// The method failed with a message for the caller, or its result is past a limit.
-    #[error("{0}")]
-    Failed(String),
+    #[error("{message}")]
+    Failed {
+        /// What the caller may read.
+        message: String,
+        /// The [`code`](crate::ToolError::code) that the method gave it.
+        code: Option<&'static str>,
+    },
     /// The method panicked, or failed with an error that is masked. The text has a reference to the log.
     #[error("{0}")]
     Internal(String),
@@ -57,6 +62,10 @@ pub enum CallError {
 }
 
 impl CallError {
+    pub(crate) fn failed(message: String) -> Self {
+        Self::Failed { message, code: None }
+    }
+
     #[cold]
     pub(crate) fn overloaded(what: &str, limit: usize) -> Self {
         Self::Unavailable(format!("Too many {what}: the limit is {limit}, of which each caller has a share"))

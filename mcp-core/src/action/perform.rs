@@ -53,7 +53,9 @@ impl Method {
         accepted.map_err(|fault| CallError::InvalidArguments(fault.to_string()))?;
         entry.accepted(self, &call.arguments);
         if self.may_wait(settings) {
-            call.place = Some(Arc::new(server.calls.acquire(account)?));
+            let size = call.request_size.map(|size| size + call.arguments.footprint());
+            let bytes = size.map(|size| server.bytes.take(account, size)).transpose()?;
+            call.place = Some(Arc::new((server.calls.acquire(account)?, bytes)));
         }
         Ok(())
     }
@@ -126,8 +128,10 @@ impl Method {
         });
         match hook::run(&settings.hooks, &Invocation::new(self, call), innermost).await.map_err(disclose) {
             Ok(settled) => settled,
-            Err(CallError::Failed(text)) if !reached.load(Ordering::Relaxed) => Err(CallError::Denied(text)),
-            Err(error) if self.write && reached.load(Ordering::Relaxed) => Err(CallError::Failed(format!(
+            Err(CallError::Failed { message, .. }) if !reached.load(Ordering::Relaxed) => {
+                Err(CallError::Denied(message))
+            }
+            Err(error) if self.write && reached.load(Ordering::Relaxed) => Err(CallError::failed(format!(
                 "The write may have run, so check before you repeat it. {error}"
             ))),
             Err(error) => Err(error),

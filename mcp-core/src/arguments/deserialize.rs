@@ -87,6 +87,19 @@ impl<'a> Deserializer<'a> for Node<'a> {
         }
     }
 
+    /// The schema of a struct without fields is that of any object, so its rule lets every key through.
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        fields: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        match (fields, self.0.entries()) {
+            ([], [(key, _), ..]) => Err(Fault::unknown_key(key, std::iter::empty())),
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
     fn deserialize_ignored_any<V: Visitor<'a>>(self, visitor: V) -> Result<V::Value, Fault> {
         visitor.visit_unit()
     }
@@ -94,7 +107,7 @@ impl<'a> Deserializer<'a> for Node<'a> {
     forward_to_deserialize_any! {
         <W: Visitor<'a>>
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 char str string bytes byte_buf unit unit_struct seq tuple
-        tuple_struct map struct identifier
+        tuple_struct map identifier
     }
 }
 

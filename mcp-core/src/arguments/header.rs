@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::visit_schemas;
+
 /// Clients drop a tool whose `x-mcp-header` breaks the rules, so such a tool is refused here.
 pub(super) fn mirrored(schema: &Value) -> Result<Vec<(Vec<String>, String)>, String> {
     let mut found = Vec::<(Vec<String>, String)>::new();
@@ -20,6 +22,13 @@ pub(super) fn mirrored(schema: &Value) -> Result<Vec<(Vec<String>, String)>, Str
             return Err(format!("two parameters use the header {header}"));
         }
         found.push((path, name.to_owned()));
+    }
+    let mut annotations = 0;
+    visit_schemas(&mut schema.clone(), &mut |schema| {
+        annotations += usize::from(schema.contains_key("x-mcp-header"))
+    });
+    if annotations > found.len() {
+        return Err("`x-mcp-header` cannot be inside a list, a union or a reference".to_owned());
     }
     Ok(found)
 }

@@ -2,7 +2,7 @@
 //!
 //! [`simplify`] keeps all that the rules need. [`advertise`] then drops what only they need.
 
-use schemars::generate::{Contract, SchemaSettings};
+use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
@@ -13,11 +13,10 @@ pub(super) const NULLABLE: &str = "x-inlay-nullable";
 
 type Object = Map<String, Value>;
 
-/// A generator that inlines everything but recursion.
-pub(crate) fn generator(contract: Contract) -> SchemaGenerator {
+/// A generator of input schemas, which inlines everything but recursion.
+pub(crate) fn generator() -> SchemaGenerator {
     let mut settings = SchemaSettings::draft2020_12();
     settings.inline_subschemas = true;
-    settings.contract = contract;
     settings.into_generator()
 }
 

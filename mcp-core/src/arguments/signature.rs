@@ -1,6 +1,5 @@
 //! All of a method's parameters: the schema that clients see, and the rules behind it.
 
-use schemars::generate::Contract;
 use serde_json::{Map, Value, json};
 
 use super::check::Checker;
@@ -38,7 +37,7 @@ struct Argument {
 
 impl Signature {
     pub(crate) fn new(params: Vec<Param>) -> Result<Self, String> {
-        let mut generator = portable::generator(Contract::Deserialize);
+        let mut generator = portable::generator();
         let mut arguments = Vec::new();
         for param in params {
             let name = param.name;

@@ -21,6 +21,10 @@ pub(super) fn compile(
     schema: &Value,
     root: &Value,
 ) -> Result<(RuleId, Option<Validator>), String> {
+    if let Some(dialect) = schema.get("$schema").filter(|uri| !uri.to_string().contains("//json-schema.org/"))
+    {
+        return Err(format!("the dialect {dialect} is not one of JSON Schema's own"));
+    }
     match rules.compile(schema, Source { root, derived: false }) {
         Ok(rule) => Ok((rule, None)),
         Err(problem) => Ok((RuleId::ANY, Some(Validator::new(schema, &problem)?))),

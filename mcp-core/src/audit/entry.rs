@@ -7,7 +7,8 @@ use tokio::time::Instant;
 
 use super::{AuditError, AuditRecord, AuditSink, Outcome};
 use crate::json::{Json, clip_to};
-use crate::method::{Method, Sender, catch_panic};
+use crate::method::{Method, catch_panic};
+use crate::server::Sender;
 use crate::{CallError, random};
 
 /// How long a call waits for the sink.
@@ -31,7 +32,7 @@ impl Entry {
         let settings = sender.settings();
         Self(settings.audit.as_ref().map(|sink| {
             let record = AuditRecord {
-                id: random::id(),
+                id: random::reference(),
                 at: SystemTime::now(),
                 principal: sender.caller.principal().map(str::to_owned),
                 route: sender.route,

@@ -18,6 +18,7 @@ pub struct Limits {
     pub(crate) depth: usize,
     pub(crate) batch: usize,
     pub(crate) calls: usize,
+    pub(crate) bytes_in_flight: usize,
     pub(crate) blocking_threads: usize,
     pub(crate) streams: usize,
     pub(crate) subscriptions: usize,
@@ -37,6 +38,7 @@ impl Default for Limits {
             depth: 64,
             batch: 64,
             calls: 4096,
+            bytes_in_flight: 512 << 20,
             blocking_threads: 256,
             streams: 16_384,
             subscriptions: 256,
@@ -82,6 +84,12 @@ impl Limits {
     /// The number of calls in flight, of which one caller gets half at most. The default is 4,096.
     pub fn calls(self, calls: usize) -> Self {
         Self { calls, ..self }
+    }
+
+    /// The memory that the requests of those calls take once they are parsed, of which one caller gets half.
+    /// The default is 512 MiB.
+    pub fn bytes_in_flight(self, bytes_in_flight: usize) -> Self {
+        Self { bytes_in_flight, ..self }
     }
 
     /// How many `blocking` methods run at once. Others wait their turn, as calls in flight. The default is 256,

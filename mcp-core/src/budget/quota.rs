@@ -23,11 +23,12 @@ struct Held {
     by_account: HashMap<Account, usize>,
 }
 
-/// One place in a [`Quota`], given back on drop.
+/// Places in a [`Quota`], given back on drop.
 #[derive(Debug)]
 pub(crate) struct Permit {
     quota: Arc<Quota>,
     account: Account,
+    places: usize,
 }
 
 impl Quota {
@@ -36,9 +37,14 @@ impl Quota {
     }
 
     pub(crate) fn acquire(self: &Arc<Self>, account: &Account) -> Result<Permit, CallError> {
+        self.take(account, 1)
+    }
+
+    /// A caller who may have one more place may have any number, so that nothing is too large ever to get in.
+    pub(crate) fn take(self: &Arc<Self>, account: &Account, places: usize) -> Result<Permit, CallError> {
         let held = &mut *lock(&self.held);
         let anonymous = !matches!(account, Account::Principal(_));
-        let mut free = self.limit - held.total;
+        let mut free = self.limit.saturating_sub(held.total);
         if anonymous && held.anonymous >= free {
             return Err(CallError::overloaded(self.what, self.limit));
         }
@@ -49,23 +55,23 @@ impl Quota {
             if held.by_account.get(account).copied().unwrap_or(0) >= free {
                 return Err(CallError::overloaded(self.what, self.limit));
             }
-            *held.by_account.entry(account.clone()).or_default() += 1;
+            *held.by_account.entry(account.clone()).or_default() += places;
         }
-        held.total += 1;
-        held.anonymous += usize::from(anonymous);
-        Ok(Permit { quota: Arc::clone(self), account: account.clone() })
+        held.total += places;
+        held.anonymous += places * usize::from(anonymous);
+        Ok(Permit { quota: Arc::clone(self), account: account.clone(), places })
     }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
         let held = &mut *lock(&self.quota.held);
-        held.total -= 1;
-        held.anonymous -= usize::from(!matches!(self.account, Account::Principal(_)));
+        held.total -= self.places;
+        held.anonymous -= self.places * usize::from(!matches!(self.account, Account::Principal(_)));
         if self.account != Account::Anonymous
             && let Some(count) = held.by_account.get_mut(&self.account)
         {
-            *count -= 1;
+            *count -= self.places;
             if *count == 0 {
                 held.by_account.remove(&self.account);
             }

@@ -63,7 +63,7 @@ impl Listener {
     fn list_changed(&self, kind: Kind, visible: impl FnOnce() -> bool) {
         let wanted = lock(&self.interest).lists.contains(&kind);
         if wanted && visible() {
-            self.tell(&format!("notifications/{}/list_changed", kind.plural()), ());
+            self.tell(&kind.list_changed(), ());
         }
     }
 }

@@ -8,7 +8,7 @@ pub(crate) use listener::{Interest, Listener, Listeners, topic};
 
 use crate::gate::Additions;
 use crate::method::{Kind, Registry};
-use crate::store::Event;
+use crate::server::Event;
 use crate::{BuildError, Provider, Server};
 
 /// Clients hear of changes if the server was built with

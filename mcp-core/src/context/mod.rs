@@ -14,8 +14,9 @@ pub(crate) use ask::{AnswerSlot, Line, Round};
 
 use crate::envelope::Outbox;
 use crate::lock::lock;
-use crate::method::{Method, Sender};
+use crate::method::Method;
 use crate::revision::{Capabilities, Terms};
+use crate::server::Sender;
 use crate::signal::Signal;
 use crate::task::Desk;
 use crate::{Revision, ToolError};

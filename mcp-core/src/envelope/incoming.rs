@@ -67,6 +67,7 @@ pub trait Mirror: Sync {
 
 /// A part of a message that has a copy in a [`Mirror`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Mirrored<'a> {
     /// The protocol revision.
     Revision,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::{RpcError, to_json};
 use crate::Limits;
@@ -177,6 +178,14 @@ impl<'a> Params<'a> {
 
     pub(crate) fn text(&mut self, key: &str) -> Result<Cow<'a, str>, RpcError> {
         self.optional_text(key)?.ok_or_else(|| RpcError::invalid_params(format!("`{key}` is missing")))
+    }
+
+    pub(crate) fn input_responses(&self) -> Result<Map<String, Value>, RpcError> {
+        match self.fields.get("inputResponses").map(Json::to_value) {
+            Some(Value::Object(answers)) => Ok(answers),
+            Some(_) => Err(RpcError::invalid_params("`inputResponses` must be an object")),
+            None => Ok(Map::new()),
+        }
     }
 
     /// The `arguments` object. Some clients pass on the model's own text of it.

@@ -14,3 +14,5 @@ pub use reply::{Body, Reply};
 pub(crate) use result::{Freshness, ResultWriter, to_json};
 pub use stream::Messages;
 pub(crate) use stream::Outbox;
+#[cfg(feature = "stdio")]
+pub(crate) use stream::notification;

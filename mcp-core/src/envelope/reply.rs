@@ -72,13 +72,19 @@ impl Reply {
         Self::new(StatusCode::ACCEPTED, Body::Empty)
     }
 
+    /// A cancelled request has no reply, though it is no notification either.
+    pub(crate) fn cancelled() -> Self {
+        Self::new(StatusCode::OK, Body::Empty)
+    }
+
     pub(crate) fn message(json: Vec<u8>) -> Self {
         Self::new(StatusCode::OK, Body::Json(json.into()))
     }
 
     pub(crate) fn error(id: Option<&RequestId>, error: &RpcError) -> Self {
-        let id = id.map_or("null", RequestId::as_json);
-        let json = format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{}}}"#, to_json(error));
+        // MCP has no null id.
+        let id = id.map_or_else(String::new, |id| [r#""id":"#, id.as_json(), ","].concat());
+        let json = format!(r#"{{"jsonrpc":"2.0",{id}"error":{}}}"#, to_json(error));
         let mut reply = Self::new(error.0.status, Body::Json(json.into()));
         match &error.0.cause {
             Some(CallError::RateLimited { retry_after }) => reply.retry_after = Some(*retry_after),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::task::{Context, Poll, Waker};
 
 use bytes::Bytes;
@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
 
-use super::{Body, Reply, to_json};
+use super::{Body, Reply, RequestId, to_json};
 use crate::lock::lock;
 use crate::signal::Signal;
 
@@ -29,6 +29,8 @@ pub(crate) struct Outbox {
     queue: Mutex<Queue>,
     /// Nothing more will come from the client, or nobody is reading: a stream that only waits should end.
     pub(crate) ended: Signal,
+    /// The subscription that the stream was for, once the server has ended it.
+    pub(crate) torn_down: OnceLock<RequestId>,
 }
 
 #[derive(Debug, Default)]
@@ -61,7 +63,7 @@ impl Queue {
     }
 }
 
-fn notification(method: &str, params: &impl Serialize) -> Bytes {
+pub(crate) fn notification(method: &str, params: &impl Serialize) -> Bytes {
     format!(r#"{{"jsonrpc":"2.0","method":"{method}","params":{}}}"#, to_json(params)).into()
 }
 
@@ -194,6 +196,13 @@ impl Messages {
     /// The next message, or `None` at the end.
     pub async fn next(&mut self) -> Option<Bytes> {
         poll_fn(|cx| self.poll_next(cx)).await
+    }
+
+    /// What a transport that has no stream to close sends in its place.
+    #[cfg(feature = "stdio")]
+    pub(crate) fn farewell(&self) -> Option<Bytes> {
+        let id = self.outbox.torn_down.get()?;
+        Some(notification("notifications/cancelled", &json!({ "requestId": id.to_raw() })))
     }
 
     /// Says that the client will send nothing more. A stream of changes ends, and questions go unanswered.

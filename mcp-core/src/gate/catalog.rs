@@ -150,7 +150,7 @@ impl Catalog {
             .chain(shelves.resources.items.iter().map(|item| item.gate()))
             .chain(shelves.prompts.items.iter().map(|item| item.gate()));
         let scopes =
-            gates.filter(|gate| gate.roles.is_empty() && !gate.unexposed).flat_map(|gate| &gate.scopes);
+            gates.filter(|gate| gate.roles.is_empty() && !gate.internal).flat_map(|gate| &gate.scopes);
         scopes.collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 }

@@ -17,7 +17,7 @@ use crate::CallerContext;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Gate {
     /// It is for the host's own API, and MCP does not have it.
-    pub(crate) unexposed: bool,
+    pub(crate) internal: bool,
     pub(crate) authenticated: bool,
     /// The caller needs one role of each list.
     pub(crate) roles: Vec<Vec<String>>,
@@ -27,7 +27,7 @@ pub(crate) struct Gate {
 /// Why a caller is kept out.
 #[derive(Debug)]
 enum Barrier<'a> {
-    NotExposed,
+    Internal,
     NotSignedIn,
     LacksRole(#[expect(dead_code, reason = "it is for the log")] &'a [String]),
     /// The item is unlisted, but a caller who names a tool is told which scopes to ask for.
@@ -37,8 +37,8 @@ enum Barrier<'a> {
 
 impl Gate {
     fn barrier(&self, caller: &CallerContext, over_mcp: bool) -> Option<Barrier<'_>> {
-        if self.unexposed && over_mcp {
-            return Some(Barrier::NotExposed);
+        if self.internal && over_mcp {
+            return Some(Barrier::Internal);
         }
         if self.authenticated && !caller.is_authenticated() {
             return Some(Barrier::NotSignedIn);
@@ -53,7 +53,7 @@ impl Gate {
     /// Whether everyone who passes this gate passes `other` too.
     fn implies(&self, other: &Self) -> bool {
         let within = |ours: &Vec<String>, theirs: &Vec<String>| ours.iter().all(|name| theirs.contains(name));
-        (self.unexposed || !other.unexposed)
+        (self.internal || !other.internal)
             && (self.authenticated || !other.authenticated)
             && other.roles.iter().all(|theirs| self.roles.iter().any(|ours| within(ours, theirs)))
             && within(&other.scopes, &self.scopes)

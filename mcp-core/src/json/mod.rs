@@ -125,6 +125,22 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// The bytes that this has allocated.
+    pub(crate) fn footprint(&self) -> usize {
+        let owned = |text: &Cow<'_, str>| if let Cow::Owned(text) = text { text.capacity() } else { 0 };
+        match self {
+            Self::Text(text) => owned(text),
+            Self::List(items) => {
+                items.capacity() * size_of::<Self>() + items.iter().map(Self::footprint).sum::<usize>()
+            }
+            Self::Object(entries) => {
+                let within = entries.iter().map(|(key, value)| owned(key) + value.footprint());
+                entries.capacity() * size_of::<Entry<'_>>() + within.sum::<usize>()
+            }
+            _ => 0,
+        }
+    }
+
     pub(crate) fn to_value(&self) -> Value {
         // Only an integer wider than `Value` can hold fails, and its digits are kept.
         serde_json::to_value(self).unwrap_or_else(|_| self.to_string().into())

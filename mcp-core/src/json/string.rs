@@ -31,7 +31,6 @@ fn stops(block: &[u8; BLOCK]) -> u64 {
 }
 
 /// Where the text that needs no unescaping ends.
-#[inline(always)]
 pub(super) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
         match stops(block(bytes, at, &mut [0; BLOCK])) {

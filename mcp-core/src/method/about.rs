@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::Revision;
 
 /// An image by which a client may show a server or an item. A bare URL converts into one.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[must_use]
 pub struct Icon {
@@ -48,7 +48,7 @@ impl<T: Into<String>> From<T> for Icon {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct About {
     pub(crate) name: String,
     pub(crate) title: Option<String>,

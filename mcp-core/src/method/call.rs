@@ -2,74 +2,20 @@
 
 use std::any::{Any, type_name};
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use http::Extensions;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::ToolError;
+use super::{Method, ToolError};
+use crate::CallContext;
 use crate::arguments::{deserialize_flattened, deserialize_named};
 use crate::budget::Permit;
-use crate::envelope::RequestId;
-use crate::gate::View;
+use crate::context::Line;
 use crate::json::Json;
-use crate::revision::SessionId;
-use crate::server::{Settings, Shared};
+use crate::server::Sender;
 use crate::signal::Signal;
 use crate::switchboard::Plug;
-use crate::{CallContext, CallerContext, LogLevel, Server};
-
-/// Whom a message came from, and which server it came to.
-#[derive(Debug)]
-pub(crate) struct Sender {
-    server: Server,
-    pub(crate) caller: CallerContext,
-    pub(crate) extensions: Extensions,
-    pub(crate) route: &'static str,
-    pub(crate) session: Option<SessionId>,
-    pub(crate) conversation: Option<String>,
-    /// The log level in the session's record, if that was read for this message.
-    pub(crate) log_level: Mutex<Option<LogLevel>>,
-}
-
-/// Session and principal together, so that nobody reaches another's calls, streams or session.
-pub(crate) fn conversation(session: &str, caller: &CallerContext) -> String {
-    caller.principal().map_or_else(|| session.to_owned(), |principal| [session, ":", principal].concat())
-}
-
-impl Sender {
-    pub(crate) fn new(
-        server: &Server,
-        caller: CallerContext,
-        extensions: Extensions,
-        session: Option<&str>,
-        route: &'static str,
-    ) -> Self {
-        let (session, text) = session.and_then(|text| Some((SessionId::parse(text)?, text))).unzip();
-        let conversation = text.map(|text| conversation(text, &caller));
-        let caller = server.0.settings.implications.widen(caller);
-        let log_level = Mutex::default();
-        Self { server: server.clone(), caller, extensions, route, session, conversation, log_level }
-    }
-
-    pub(crate) fn server(&self) -> &Shared {
-        &self.server.0
-    }
-
-    pub(crate) fn settings(&self) -> &Settings {
-        &self.server.0.settings
-    }
-
-    pub(crate) fn view(&self) -> View<'_> {
-        self.server.0.catalog.view(&self.caller)
-    }
-
-    /// Names a request of this conversation, in either direction. Without a session there is no such name.
-    pub(crate) fn address(&self, id: &RequestId) -> Option<String> {
-        self.conversation.as_ref().map(|conversation| [id.as_json(), "\n", conversation].concat())
-    }
-}
 
 #[doc(hidden)]
 #[derive(Clone)]
@@ -83,8 +29,10 @@ pub struct Call<'a> {
     pub(crate) cancellation: Option<Arc<Signal>>,
     /// Lets a notification find the call for as long as the method runs, which may be past a hang-up.
     pub(crate) cancellable: Option<Arc<Plug<Signal>>>,
-    /// Its place among the calls in flight, which it keeps for as long as the method runs.
-    pub(crate) place: Option<Arc<Permit>>,
+    /// The memory that its request takes besides the arguments, if that is large enough to count.
+    pub(crate) request_size: Option<usize>,
+    /// Its place among the calls in flight and their bytes, which it keeps for as long as the method runs.
+    pub(crate) place: Option<Arc<(Permit, Option<Permit>)>>,
 }
 
 impl<'a> Call<'a> {
@@ -95,8 +43,17 @@ impl<'a> Call<'a> {
             context: None,
             cancellation: None,
             cancellable: None,
+            request_size: None,
             place: None,
         }
+    }
+
+    /// A call with no client to tell or ask. It has a yes to each of the `confirmed` questions.
+    pub(crate) fn unattended(mut self, method: &Method, confirmed: Vec<String>) -> Self {
+        if method.interactive {
+            self.attach(CallContext::new(&self.sender, method, Line::Confirmed(confirmed)));
+        }
+        self
     }
 
     pub(crate) fn attach(&mut self, context: CallContext) -> Arc<CallContext> {
@@ -105,8 +62,9 @@ impl<'a> Call<'a> {
     }
 
     pub(crate) fn into_owned(self) -> Call<'static> {
-        let Self { sender, arguments, context, cancellation, cancellable, place } = self;
-        Call { sender, arguments: arguments.into_owned(), context, cancellation, cancellable, place }
+        let Self { sender, arguments, context, cancellation, cancellable, request_size, place } = self;
+        let arguments = arguments.into_owned();
+        Call { sender, arguments, context, cancellation, cancellable, request_size, place }
     }
 
     pub fn argument<T: Parameter<'a>>(&'a self, name: Option<&str>) -> Result<T, ToolError> {

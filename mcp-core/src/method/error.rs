@@ -27,12 +27,27 @@ use crate::{AskError, CallError, random};
 /// ```
 pub struct ToolError(Box<Cause>);
 
+/// Holds an error without converting it, since the box that `anyhow` converts to hides the error's type.
+pub(crate) struct Report(Box<dyn AsRef<dyn Error + Send + Sync> + Send + Sync>);
+
+impl Report {
+    fn error(&self) -> &(dyn Error + 'static) {
+        (*self.0).as_ref()
+    }
+}
+
+impl fmt::Debug for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.error(), f)
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Cause {
-    Declared(String),
+    Declared(String, Option<&'static str>),
     Arguments(Fault),
     /// The method's own error, which is masked unless the host exposes it.
-    Undeclared(Box<dyn Error + Send + Sync>),
+    Undeclared(Report),
     /// A panic or a mistake in wiring, which is always masked.
     Internal(String),
     /// The method succeeded, but its result is past a limit. The text says what to do.
@@ -47,7 +62,21 @@ pub(crate) enum Cause {
 impl ToolError {
     /// A failure that the model is told about. Say what went wrong, and what it could try instead.
     pub fn new(message: impl Into<String>) -> Self {
-        Cause::Declared(message.into()).into_error()
+        Cause::Declared(message.into(), None).into_error()
+    }
+
+    /// Names the kind of a failure made with [`new`](Self::new), such as `not_found`. A model never sees it,
+    /// but your own API does, in [`CallError::Failed`].
+    #[must_use]
+    pub fn code(mut self, code: &'static str) -> Self {
+        if let Cause::Declared(_, slot) = &mut *self.0 {
+            *slot = Some(code);
+        }
+        self
+    }
+
+    pub(crate) fn undeclared(error: impl AsRef<dyn Error + Send + Sync> + Send + Sync + 'static) -> Self {
+        Cause::Undeclared(Report(Box::new(error))).into_error()
     }
 
     pub(crate) fn arguments(fault: Fault) -> Self {
@@ -80,7 +109,7 @@ impl Cause {
 
 impl<E: Into<Box<dyn Error + Send + Sync>>> From<E> for ToolError {
     fn from(error: E) -> Self {
-        Cause::Undeclared(error.into()).into_error()
+        Self::undeclared(error.into())
     }
 }
 
@@ -100,12 +129,12 @@ impl fmt::Display for ToolError {
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Declared(text) | Self::Internal(text) | Self::Oversized(text) => f.write_str(text),
+            Self::Declared(text, _) | Self::Internal(text) | Self::Oversized(text) => f.write_str(text),
             Self::Arguments(fault) => write!(f, "{fault}"),
             Self::Settled(error) => write!(f, "{error}"),
-            Self::Undeclared(error) => {
-                write!(f, "{error}")?;
-                chain(&**error).skip(1).try_for_each(|c| write!(f, ": {c}"))
+            Self::Undeclared(report) => {
+                write!(f, "{}", report.error())?;
+                chain(report.error()).skip(1).try_for_each(|c| write!(f, ": {c}"))
             }
             Self::Unserializable(text) => write!(f, "the result cannot be serialized: {text}"),
             Self::TimedOut(timeout) => write!(f, "The call timed out after {timeout:?}."),
@@ -130,8 +159,8 @@ impl Method {
     ) -> CallError {
         // Showing an error runs the host's code too.
         let disclosed = catch_unwind(AssertUnwindSafe(|| match &*error.0 {
-            Cause::Undeclared(undeclared) => {
-                self.exposed(&**undeclared, settings).unwrap_or_else(|| self.describe(*error.0, audit_id))
+            Cause::Undeclared(report) => {
+                self.exposed(report.error(), settings).unwrap_or_else(|| self.describe(*error.0, audit_id))
             }
             _ => self.describe(*error.0, audit_id),
         }));
@@ -144,10 +173,10 @@ impl Method {
     fn exposed(&self, error: &(dyn Error + 'static), settings: &Settings) -> Option<CallError> {
         let opted_in = chain(error).find_map(|cause| match cause.downcast_ref() {
             Some(unput @ AskError::Unsupported) => Some(CallError::NeedsInput(unput.to_string())),
-            Some(unanswered) => Some(CallError::Failed(unanswered.to_string())),
-            None => settings.exposers.iter().find_map(|expose| expose(cause)).map(CallError::Failed),
+            Some(unanswered) => Some(CallError::failed(unanswered.to_string())),
+            None => settings.exposers.iter().find_map(|expose| expose(cause)).map(CallError::failed),
         });
-        opted_in.or_else(|| self.expose_errors.then(|| CallError::Failed(error.to_string())))
+        opted_in.or_else(|| self.expose_errors.then(|| CallError::failed(error.to_string())))
     }
 
     pub(crate) fn describe(&self, cause: Cause, audit_id: Option<&str>) -> CallError {
@@ -165,7 +194,8 @@ impl Method {
         match cause {
             Cause::Settled(error) => error,
             Cause::Arguments(fault) => CallError::InvalidArguments(fault.to_string()),
-            Cause::Declared(text) | Cause::Oversized(text) => CallError::Failed(format!("{warning}{text}")),
+            Cause::Declared(message, code) => CallError::Failed { message, code },
+            Cause::Oversized(text) => CallError::failed(format!("{warning}{text}")),
             Cause::TimedOut(_) => CallError::TimedOut(format!("{cause} {warning}").trim_end().to_owned()),
             Cause::Undeclared(_) | Cause::Internal(_) | Cause::Unserializable(_) => {
                 let reference = audit_id.map_or_else(random::id, str::to_owned);

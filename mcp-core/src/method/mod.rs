@@ -19,7 +19,6 @@ pub use about::Icon;
 pub(crate) use body::catch_panic;
 pub use body::{Body, must_be_send};
 pub use call::Call;
-pub(crate) use call::{Sender, conversation};
 pub use error::ToolError;
 pub(crate) use error::{Cause, Exposer};
 pub(crate) use prompt::Prompt;

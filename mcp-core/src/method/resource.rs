@@ -58,8 +58,11 @@ impl ResourceSource {
         if spec.freshness.public && (*authenticated || !roles.is_empty() || !scopes.is_empty()) {
             return Err("`public_cache` would let a shared cache serve it past its gate".to_owned());
         }
-        let lister =
-            spec.lister.take().map(|mut lister| lister.take_method(&uri, "resources/list")).transpose()?;
+        let lister = spec.lister.take().map(|mut lister| {
+            lister.action.class.clone_from(&method.class);
+            lister.take_method(&uri, "resources/list")
+        });
+        let lister = lister.transpose()?;
         if lister
             .as_ref()
             .is_some_and(|lister| lister.signature.names != ["cursor"] || lister.signature.requires("cursor"))
@@ -105,7 +108,7 @@ impl Gated for ResourceSource {
 }
 
 /// One entry of a [`ResourcePage`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Resource {
     pub(crate) uri: String,
@@ -188,7 +191,7 @@ impl Resource {
 ///     }
 /// }
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ResourcePage {
     pub(crate) resources: Vec<Resource>,
     pub(crate) next: Option<String>,

@@ -13,7 +13,7 @@ use crate::envelope::Freshness;
 use crate::gate::Gate;
 use crate::search::Placement;
 use crate::task::TaskPolicy;
-use crate::{CallContext, RateLimit};
+use crate::{CallContext, CallerContext, RateLimit};
 
 /// Collects the methods of providers.
 #[doc(hidden)]
@@ -38,6 +38,10 @@ impl Kind {
         ["tools", "resources", "prompts"][self as usize]
     }
 
+    pub(crate) fn list_changed(self) -> String {
+        format!("notifications/{}/list_changed", self.plural())
+    }
+
     pub(crate) fn singular(self) -> &'static str {
         self.plural().trim_end_matches('s')
     }
@@ -46,6 +50,10 @@ impl Kind {
 impl Registry {
     fn add(&mut self, kind: Kind, name: &str, body: Body) -> &mut Spec {
         push(&mut self.specs, Spec { kind, body: Some(body), ..Spec::default() }).name(name)
+    }
+
+    pub(crate) fn has_class(&self, class: &str) -> bool {
+        self.specs.iter().any(|spec| spec.action.class.as_deref() == Some(class))
     }
 
     /// Has a part register its methods, and returns them.
@@ -128,7 +136,7 @@ impl Spec {
         authenticated(spec, authenticated: bool) { spec.gate.authenticated |= authenticated }
         required_role(spec, any: impl Names) { spec.gate.roles.extend(any.names()) }
         required_scope(spec, all: impl Names) { spec.gate.scopes.extend(all.names().unwrap_or_default()) }
-        expose(spec, expose: bool) { spec.gate.unexposed |= !expose }
+        internal(spec, internal: bool) { spec.gate.internal |= internal }
 
         expose_errors(spec, expose: bool) { spec.expose_errors = expose }
         blocking(spec, blocking: bool) { spec.blocking = blocking }
@@ -165,6 +173,11 @@ impl Spec {
         push(&mut self.params, Param::new(name, type_name, schema))
     }
 
+    /// For a parameter that is injected by its type's name alone.
+    pub fn injects_ours<T: Ours>(&mut self) {
+        self.injects::<T>();
+    }
+
     pub fn injects<T: 'static>(&mut self) {
         self.interactive |= TypeId::of::<T>() == TypeId::of::<CallContext>();
     }
@@ -176,7 +189,7 @@ impl Spec {
     }
 
     pub(crate) fn hide_if_of(&mut self, classes: &[String]) {
-        self.gate.unexposed |= self.action.class.as_ref().is_some_and(|class| classes.contains(class));
+        self.gate.internal |= self.action.class.as_ref().is_some_and(|class| classes.contains(class));
     }
 
     /// A method that serves this one, and shares its gate.
@@ -212,6 +225,7 @@ impl Spec {
             None => Signature::new(params)?,
         };
         let completers = self.completers.drain(..).map(|(argument, mut completer)| {
+            completer.action.class.clone_from(&self.action.class);
             Ok((argument, completer.take_method(name, "completion/complete")?.into()))
         });
         Ok(Method {
@@ -231,6 +245,16 @@ impl Spec {
         })
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has the name of one of Inlay's types, but is another",
+    note = "for a value that the host puts in the request's extensions, add `#[mcp_param(inject)]`"
+)]
+#[doc(hidden)]
+pub trait Ours: 'static {}
+
+impl Ours for CallerContext {}
+impl Ours for CallContext {}
 
 /// Model APIs reject other names, such as those with a dot.
 pub(super) fn ensure_portable(name: &str) -> Result<(), String> {

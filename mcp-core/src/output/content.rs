@@ -18,10 +18,10 @@ use crate::Revision;
 /// ```
 ///
 /// A client whose revision has no audio or links gets a line of text in their place.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Content(Block);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 enum Block {
     Text(String),
     Image { data: Bytes, mime_type: String },
@@ -60,6 +60,10 @@ impl Content {
     /// A binary resource, embedded whole.
     pub fn blob(uri: impl Into<String>, data: impl Into<Bytes>, mime_type: impl Into<String>) -> Self {
         Self(Block::EmbeddedBlob { uri: uri.into(), mime_type: mime_type.into(), data: data.into() })
+    }
+
+    pub(super) fn is_resource(&self) -> bool {
+        matches!(self.0, Block::Link { .. } | Block::EmbeddedText { .. } | Block::EmbeddedBlob { .. })
     }
 
     pub(super) fn size(&self) -> usize {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytes::Bytes;
 
 use super::probe::Probe;
-use super::{Content, Message, Output, plain};
+use super::{Content, MOST_SUGGESTIONS, Message, Output, plain};
 use crate::method::{Call, Outcome};
 use crate::{CallError, ResourcePage, ToolError};
 
@@ -116,5 +116,5 @@ impl<T: IntoIterator<Item: ToString>> Suggestions for T {
 
 pub fn render_suggestions<T: Suggestions>(values: T, call: &Call<'_>) -> Outcome {
     // One more than a reply may hold tells that there are more.
-    plain(Output::Suggestions(values.into_suggestions(101)), call)
+    plain(Output::Suggestions(values.into_suggestions(MOST_SUGGESTIONS + 1)), call)
 }

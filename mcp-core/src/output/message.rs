@@ -14,7 +14,7 @@ use crate::Revision;
 ///     vec![Message::user(Content::image(png, "image/png")), Message::user("What would you change?")]
 /// }
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     role: &'static str,
     pub(super) content: Content,
@@ -39,10 +39,11 @@ impl Message {
         out.push(b'}');
     }
 
-    pub(crate) fn to_value(&self, revision: Revision) -> Value {
+    /// As sampling has it, which takes no resources or links.
+    pub(crate) fn for_sampling(&self, revision: Revision) -> Option<Value> {
         let mut json = Vec::new();
         self.write(&mut json, revision);
-        serde_json::from_slice(&json).unwrap_or_default()
+        serde_json::from_slice(&json).ok().filter(|_| !self.content.is_resource())
     }
 }
 

@@ -30,6 +30,9 @@ pub use shape::Mixin;
 pub(crate) use shaping::Shaping;
 pub(crate) use writer::write_str;
 
+/// The most values that a completion may have.
+pub(crate) const MOST_SUGGESTIONS: usize = 100;
+
 /// What a method returned, free of its type and its borrows.
 #[derive(Debug)]
 #[doc(hidden)]

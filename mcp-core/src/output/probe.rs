@@ -6,6 +6,7 @@
 use std::any::type_name;
 use std::borrow::Cow;
 use std::convert::Infallible;
+use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::marker::PhantomData;
 use std::rc::Rc;
@@ -69,6 +70,14 @@ pub trait SplitValue<T> {
 impl<T> SplitValue<T> for Probe<T> {}
 
 // What can be said of the error?
+
+pub trait FailWithReport<E: AsRef<dyn Error + Send + Sync> + Send + Sync + 'static> {
+    fn fail(&self, error: E) -> Outcome {
+        Err(ToolError::undeclared(error))
+    }
+}
+
+impl<E: AsRef<dyn Error + Send + Sync> + Send + Sync + 'static> FailWithReport<E> for &&&&Probe<E> {}
 
 pub trait FailWithError<E: Into<ToolError>> {
     fn fail(&self, error: E) -> Outcome {

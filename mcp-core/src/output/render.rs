@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::shape::{Shaper, Source};
 use super::writer::{self, Bounds, WriteError};
 use super::{Content, Mapped, Output, Recipient};
+use crate::envelope::to_json;
 use crate::method::Call;
 use crate::{Limits, ToolError};
 
@@ -69,6 +70,18 @@ fn too_large(limits: &Limits) -> ToolError {
 }
 
 impl Output {
+    pub(crate) fn into_json(self) -> String {
+        match self {
+            Self::Json(json) => json,
+            Self::Text(text) => to_json(&text),
+            Self::Content(blocks) if !blocks.is_empty() => {
+                let blocks = blocks.iter().map(Content::to_json);
+                format!("[{}]", blocks.collect::<Vec<_>>().join(","))
+            }
+            _ => "null".to_owned(),
+        }
+    }
+
     /// About how many bytes this takes on the wire.
     pub(crate) fn size(&self) -> usize {
         match self {

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::Revision;
 use crate::json::Json;
 use crate::task;
 
@@ -31,13 +32,14 @@ impl Capabilities {
         }
     }
 
-    pub(crate) fn read(declared: &Json<'_>) -> Self {
+    /// A client may declare more than the agreed revision has.
+    pub(crate) fn read(declared: &Json<'_>, revision: Revision) -> Self {
         let elicitation = declared.get("elicitation");
         let mode = |mode| elicitation.is_some_and(|modes| modes.get(mode).is_some());
         let found = [
             // Forms were the only mode before modes had names.
-            (Self::FORMS, mode("form") || (elicitation.is_some() && !mode("url"))),
-            (Self::URLS, mode("url")),
+            (Self::FORMS, revision.has_forms() && (mode("form") || (elicitation.is_some() && !mode("url")))),
+            (Self::URLS, revision.has_url_questions() && mode("url")),
             (Self::SAMPLING, declared.get("sampling").is_some()),
             (Self::ROOTS, declared.get("roots").is_some()),
             (Self::TASKS, declared.get("extensions").and_then(|all| all.get(task::EXTENSION)).is_some()),

@@ -8,7 +8,6 @@ use std::fmt;
 
 pub(crate) use capabilities::Capabilities;
 pub(crate) use negotiate::{Terms, agree, may_shake_hands, shake_hands};
-pub(crate) use session::SessionId;
 
 /// A revision of the Model Context Protocol. A server speaks all of them on one endpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,6 +69,14 @@ impl Revision {
 
     pub(crate) fn has_structured_content(self) -> bool {
         self >= Self::V2025_06_18
+    }
+
+    fn has_forms(self) -> bool {
+        self >= Self::V2025_06_18
+    }
+
+    fn has_url_questions(self) -> bool {
+        self >= Self::V2025_11_25
     }
 
     /// A form's options may have titles, and a list may be chosen from them.

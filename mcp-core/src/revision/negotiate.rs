@@ -1,6 +1,6 @@
 //! Decides under which revision a request is served.
 
-use super::{Capabilities, Revision, SessionId};
+use super::{Capabilities, Revision};
 use crate::envelope::RpcError;
 use crate::json::{Json, clip};
 
@@ -25,7 +25,7 @@ impl Terms {
 pub(crate) fn agree(
     meta: &Json<'_>,
     told: Option<&str>,
-    session: Option<SessionId>,
+    session: Option<Terms>,
     supported: &[Revision],
 ) -> Result<Terms, RpcError> {
     let no_revision = || RpcError::invalid_meta(REVISION_KEY, "a string");
@@ -37,6 +37,13 @@ pub(crate) fn agree(
         return Err(RpcError::header_mismatch(format_args!(
             "the revision is {told}, but {stated} in `_meta`"
         )));
+    }
+    let only_stateless = || !supported.iter().any(|revision| revision.has_handshake());
+    if stated.or(told).is_none()
+        && session.is_none()
+        && (meta.get(CAPABILITIES_KEY).is_some() || only_stateless())
+    {
+        return Err(no_revision());
     }
     let assumed = session.map_or(Revision::V2025_03_26, |session| session.revision);
     let name = stated.or(told).unwrap_or(assumed.as_str());
@@ -51,7 +58,7 @@ pub(crate) fn agree(
     stated.ok_or_else(no_revision)?;
     let declared = meta.get(CAPABILITIES_KEY).filter(|declared| declared.is_object());
     let declared = declared.ok_or_else(|| RpcError::invalid_meta(CAPABILITIES_KEY, "an object"))?;
-    Ok(Terms { revision, capabilities: Capabilities::read(declared) })
+    Ok(Terms { revision, capabilities: Capabilities::read(declared, revision) })
 }
 
 /// Whether an `initialize` is meant: one whose `_meta` names a later revision is just an unknown method.
@@ -67,8 +74,7 @@ pub(crate) fn shake_hands(params: &Json<'_>, supported: &[Revision]) -> Result<T
     let offered = params.get("protocolVersion").and_then(Json::as_str).unwrap_or_default();
     let mut possible = supported.iter().copied().filter(|revision| revision.has_handshake());
     let chosen = possible.clone().find(|revision| revision.as_str() == offered).or_else(|| possible.next());
-    Ok(Terms {
-        revision: chosen.ok_or_else(|| RpcError::unsupported_revision(offered, supported))?,
-        capabilities: params.get("capabilities").map(Capabilities::read).unwrap_or_default(),
-    })
+    let revision = chosen.ok_or_else(|| RpcError::unsupported_revision(offered, supported))?;
+    let capabilities = params.get("capabilities").map(|declared| Capabilities::read(declared, revision));
+    Ok(Terms { revision, capabilities: capabilities.unwrap_or_default() })
 }

@@ -18,6 +18,7 @@ use crate::{Icon, Limits, Provider, RateLimit, Revision};
 pub struct ServerBuilder {
     pub(crate) settings: Settings,
     pub(crate) registry: Registry,
+    problems: Vec<String>,
 }
 
 /// Why a server could not be built. It names every offender.
@@ -35,7 +36,7 @@ impl BuildError {
 
 impl ServerBuilder {
     pub(super) fn new(name: String, version: String) -> Self {
-        Self { settings: Settings::new(name, version), registry: Registry::default() }
+        Self { settings: Settings::new(name, version), registry: Registry::default(), problems: Vec::new() }
     }
 
     /// Offers a provider's annotated methods. Pass it by value, or as the `Arc` that you already share.
@@ -114,6 +115,7 @@ impl ServerBuilder {
     }
 
     /// Keeps the actions of these classes out of MCP, whoever calls. [`Server::dispatch`] still has them.
+    /// Each must be the class of something that the server is built with.
     pub fn hide_classes(mut self, classes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.settings.hidden_classes.extend(classes.into_iter().map(Into::into));
         self
@@ -133,7 +135,9 @@ impl ServerBuilder {
 
     /// Records every call, refused or not, to `sink`.
     pub fn audit(mut self, sink: impl AuditSink) -> Self {
-        self.settings.audit = Some(Arc::new(sink));
+        if self.settings.audit.replace(Arc::new(sink)).is_some() {
+            self.problems.push("`audit` takes one sink: give it one that writes to both".to_owned());
+        }
         self
     }
 
@@ -190,10 +194,15 @@ impl ServerBuilder {
     /// If a name is repeated or is one that clients reject, a schema cannot be enforced, a default breaks its
     /// own constraints, or a setting is invalid.
     pub fn build(self) -> Result<Server, BuildError> {
-        let Self { mut settings, registry } = self;
+        let Self { mut settings, registry, mut problems } = self;
+        // A misspelt class would leave exposed what it was meant to hide.
+        let unknown = settings.hidden_classes.iter().filter(|class| !registry.has_class(class));
+        problems.extend(
+            unknown.map(|class| format!("`hide_classes` names `{class}`, but nothing has that class")),
+        );
         let unshapable = settings.shaping.prepare(settings.public_url.as_deref());
         let mut additions = Additions::prepare(registry, &settings);
-        additions.problems.extend(settings.problems().into_iter().chain(unshapable));
+        additions.problems.extend(problems.into_iter().chain(settings.problems()).chain(unshapable));
         let catalog = Catalog::default();
         catalog.add(additions).map_err(BuildError::new)?;
         Ok(Server::new(settings, catalog))

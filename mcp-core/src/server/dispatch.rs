@@ -5,18 +5,16 @@ use std::sync::Arc;
 use http::StatusCode;
 use tracing::Instrument;
 
-use super::Server;
 use super::methods::{self, subscriptions};
 use super::observe::{Ending, Observation};
 use super::request::{Request, Responder};
 use super::session::{self, Session, Stage};
+use super::{Event, Sender, Server};
 use crate::envelope::{
     self, Body, Frame, Incoming, Message, Mirror, Mirrored, Params, Reply, RequestId, RpcError,
 };
 use crate::json::Json;
-use crate::method::Sender;
 use crate::revision::{self, Revision, Terms};
-use crate::store::Event;
 
 /// What the messages of one [`Incoming`] have in common.
 struct Exchange<'a> {
@@ -24,6 +22,7 @@ struct Exchange<'a> {
     revision: Option<&'a str>,
     mirror: Option<&'a dyn Mirror>,
     streams: bool,
+    size: usize,
     /// The client sent a session id, whether or not it is one of ours.
     names_session: bool,
     session_required: bool,
@@ -81,7 +80,15 @@ fn outside_a_request(id: Option<&RequestId>, reply: Result<Reply, RpcError>) -> 
 impl<'a> Exchange<'a> {
     fn new(server: &Server, incoming: Incoming<'a>) -> Self {
         let Incoming {
-            caller, extensions, revision, session, mirror, streams, session_required, route, ..
+            body,
+            caller,
+            extensions,
+            revision,
+            session,
+            mirror,
+            streams,
+            session_required,
+            route,
         } = incoming;
         let sender = Arc::new(Sender::new(server, caller, extensions, session, route));
         Self {
@@ -89,6 +96,7 @@ impl<'a> Exchange<'a> {
             revision,
             mirror,
             streams,
+            size: body.len(),
             names_session: session.is_some(),
             session_required,
             batched: false,
@@ -156,7 +164,8 @@ impl<'a> Exchange<'a> {
         let responder =
             Box::new(Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None, observation });
         let mirror = self.mirror.filter(|_| !terms.revision.has_handshake());
-        let request = Box::new(Request { responder, method, params, mirror, streams: self.streams });
+        let request =
+            Box::new(Request { responder, method, params, mirror, streams: self.streams, size: self.size });
         let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));
         match revision.and_then(|()| request.verify(Mirrored::Method, Some(method))) {
             Ok(()) => methods::answer(request, self.session_required).await,

@@ -9,14 +9,17 @@ use super::session;
 use crate::CallError;
 use crate::audit::Entry;
 use crate::context::{CallContext, Line, LogLevel, Round};
-use crate::envelope::{Messages, Reply, RequestId, RpcError, to_json};
+use crate::envelope::{Messages, Reply, RequestId, RpcError};
 use crate::json::Json;
 use crate::method::{Call, Method, Settled};
 use crate::revision::Capabilities;
-use crate::signal::Signal;
+use crate::signal::RaiseOnDrop;
 use crate::task::Desk;
 
 const LOG_LEVEL_KEY: &str = "io.modelcontextprotocol/logLevel";
+
+/// The limit on calls in flight is bound enough for messages up to this size.
+const SMALL_MESSAGE: usize = 1024;
 
 /// A method that the gate let through, and what the client sent it.
 pub(super) struct Target<'a> {
@@ -38,6 +41,11 @@ impl Request<'_> {
         self.error(error)
     }
 
+    fn call<'a>(&self, arguments: Json<'a>) -> Call<'a> {
+        let size = || self.size + self.params.fields.footprint() + self.params.meta.footprint();
+        Call { request_size: (self.size > SMALL_MESSAGE).then(size), ..Call::new(&self.sender, arguments) }
+    }
+
     /// Runs the method, and has `answer` make the reply from what it gave.
     pub(super) async fn invoke(
         mut self: Box<Self>,
@@ -45,14 +53,14 @@ impl Request<'_> {
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
     ) -> Reply {
         self.observation.reached(&method, name);
-        let mut call = Call::new(&self.sender, arguments);
+        let mut call = self.call(arguments);
         let as_task = method.task.allowed && self.terms.has_tasks();
         let context = match self.verify_arguments(&method.signature, &call.arguments) {
             Ok(()) if method.task.required && !as_task => {
                 Err(RpcError::missing_capability(&Capabilities::TASKS.declaration(), self.terms.revision))
             }
             Ok(()) if method.interactive || as_task => {
-                Box::pin(self.context(&method, name, &call.arguments)).await.map(Some)
+                Box::pin(self.context(&method, name, &call.arguments, as_task)).await.map(Some)
             }
             verified => verified.map(|()| None),
         };
@@ -62,7 +70,7 @@ impl Request<'_> {
         };
         let entry = Entry::open(&self.sender, method.operation, name);
         let mut responder = self.responder;
-        responder.audit_id = entry.id().map(|id| to_json(&id));
+        responder.audit_id = entry.id().map(|id| ["\"", id, "\""].concat());
         if let Some((context, desk)) = context.as_ref().and_then(|c| Some((Arc::clone(c), c.desk.clone()?))) {
             return Box::pin(responder.run_as_task(
                 (method, call.into_owned(), entry),
@@ -89,6 +97,7 @@ impl Request<'_> {
         method: &Method,
         name: &str,
         arguments: &Json<'_>,
+        as_task: bool,
     ) -> Result<CallContext, RpcError> {
         let Responder { sender, terms, .. } = &*self.responder;
         let (line, log_level) = if terms.revision.has_handshake() {
@@ -99,7 +108,7 @@ impl Request<'_> {
         };
         let mut context = CallContext::new(sender, method, line);
         context.terms = *terms;
-        if method.task.allowed && terms.has_tasks() {
+        if as_task {
             context.desk = Some(Arc::new(Desk::new(sender, &method.name)));
             return Ok(context);
         }
@@ -113,10 +122,7 @@ impl Request<'_> {
 
     /// Runs a method on the way to some other reply. It can neither send nor ask anything.
     pub(super) async fn consult(&self, Target { method, name, arguments }: Target<'_>) -> Settled {
-        let mut call = Call::new(&self.sender, arguments);
-        if method.interactive {
-            call.attach(CallContext::new(&self.sender, &method, Line::Confirmed(Vec::new())));
-        }
+        let call = self.call(arguments).unattended(&method, Vec::new());
         method.perform(call, Entry::open(&self.sender, method.operation, name)).await
     }
 }
@@ -146,12 +152,12 @@ impl Responder {
         let mut hang_up = RaiseOnDrop(call.cancellation.clone().filter(|_| cancels));
         let context = call.context.clone();
 
-        let settled = method.perform(call, entry).await;
+        let mut settled = method.perform(call, entry).await;
         hang_up.0 = None;
         // A write that sees its cancellation may end before we do. A timeout raises the same signal.
         let cancelled = context.as_ref().is_some_and(|context| context.is_cancelled());
         if cancelled && !matches!(settled, Err(CallError::TimedOut(_))) {
-            return Reply::accepted();
+            settled = Err(CallError::Cancelled);
         }
         self.conclude(settled, context.as_deref(), answer)
     }
@@ -163,7 +169,7 @@ impl Responder {
         answer: impl FnOnce(&Responder, Settled) -> Reply,
     ) -> Reply {
         match (&settled, context) {
-            (Err(CallError::Cancelled), _) => Reply::accepted(),
+            (Err(CallError::Cancelled), _) => Reply::cancelled(),
             (Err(CallError::NeedsInput(_)), Some(context)) => {
                 self.ask_for_input(context).unwrap_or_else(|| answer(self, settled))
             }
@@ -184,13 +190,5 @@ impl Responder {
         result.result_type = "input_required";
         result.value("inputRequests", &requests).text("requestState", &state);
         Some(result.finish())
-    }
-}
-
-pub(super) struct RaiseOnDrop(pub(super) Option<Arc<Signal>>);
-
-impl Drop for RaiseOnDrop {
-    fn drop(&mut self) {
-        self.0.iter().for_each(|signal| signal.raise());
     }
 }

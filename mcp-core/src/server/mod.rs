@@ -1,11 +1,14 @@
 //! The server: how it is built, and how it answers each JSON-RPC method.
 
+mod as_task;
+mod broadcast;
 mod builder;
 mod dispatch;
 mod invoke;
 mod methods;
 mod observe;
 mod request;
+mod sender;
 mod session;
 mod settings;
 mod shutdown;
@@ -15,7 +18,9 @@ use std::sync::Arc;
 
 use tokio::sync::{Notify, Semaphore};
 
+pub(crate) use broadcast::Event;
 pub use builder::{BuildError, ServerBuilder};
+pub(crate) use sender::{Sender, conversation};
 pub(crate) use settings::Settings;
 
 use self::shutdown::Shutdown;
@@ -43,6 +48,8 @@ pub(crate) struct Shared {
     /// Tells this server from others on the same store.
     pub(crate) replica: String,
     pub(crate) calls: Arc<Quota>,
+    /// The memory that the requests of those calls take.
+    pub(crate) bytes: Arc<Quota>,
     /// Our part of the blocking pool, which the host needs too.
     pub(crate) threads: Arc<Semaphore>,
     streams: Arc<Quota>,
@@ -70,6 +77,7 @@ impl Server {
                 settings.limits.blocking_threads.clamp(1, Semaphore::MAX_PERMITS),
             )),
             calls: Quota::new("calls in flight", settings.limits.calls),
+            bytes: Quota::new("bytes in flight", settings.limits.bytes_in_flight),
             streams: Quota::new("open streams", settings.limits.streams),
             running: Arc::default(),
             questions: Arc::default(),

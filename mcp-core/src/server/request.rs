@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::Sender;
 use super::observe::{Ending, Observation};
 use crate::arguments::Signature;
 use crate::envelope::{Mirror, Mirrored, Params, Reply, RequestId, ResultWriter, RpcError};
 use crate::json::Json;
-use crate::method::Sender;
 use crate::revision::Terms;
 
 /// It travels in a box, as does its responder, since each `async fn` on the way would hold a copy.
@@ -19,6 +19,8 @@ pub(super) struct Request<'a> {
     pub(super) mirror: Option<&'a dyn Mirror>,
     /// Whether the reply may be a stream.
     pub(super) streams: bool,
+    /// The length of the body that it came in.
+    pub(super) size: usize,
 }
 
 /// All that is needed to answer a request. It borrows nothing, so it can go with a stream.
@@ -36,7 +38,7 @@ impl Responder {
     pub(super) fn result(&self, size: usize) -> ResultWriter<'_> {
         self.observation.end(Ending::Result);
         let mut result =
-            ResultWriter::new(&self.id, self.terms.revision, &self.sender.settings().signature, size);
+            ResultWriter::new(&self.id, self.terms.revision, &self.sender.settings().server_info, size);
         result.meta = self.audit_id.as_deref().map(|id| ("inlay/auditId", id));
         result
     }
@@ -87,7 +89,14 @@ impl<'a> Request<'a> {
         arguments: &Json<'_>,
     ) -> Result<(), RpcError> {
         for (path, header) in &signature.mirrored {
-            let value = path.iter().try_fold(arguments, |value, key| value.get(key));
+            let value = path.iter().try_fold(arguments, |value, key| value.get(key).ok_or(value));
+            // Repair would unwrap it, and so give the method a value that no proxy has seen.
+            if value.is_err_and(|outer| outer.as_str().is_some_and(|text| text.contains('{'))) {
+                return Err(RpcError::header_mismatch(format_args!(
+                    "the value for {header} is inside a string"
+                )));
+            }
+            let value = value.ok();
             let numeric = matches!(value, Some(Json::Integer(_) | Json::Float(..)));
             let text = value.map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_owned));
             self.verify(Mirrored::Argument { header, numeric }, text.as_deref())?;

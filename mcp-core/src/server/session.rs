@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::sender::{Sender, conversation};
 use crate::envelope::RpcError;
 use crate::lock::lock;
-use crate::method::{Sender, conversation};
 use crate::store::{Owner, Slot, Table};
 use crate::{CallError, LogLevel};
 

@@ -20,7 +20,7 @@ pub(crate) struct Settings {
     pub(crate) about: About,
     pub(crate) version: String,
     /// The JSON of the name and version, which each result repeats under 2026-07-28.
-    pub(crate) signature: String,
+    pub(crate) server_info: String,
     pub(crate) instructions: Option<String>,
     pub(crate) public_url: Option<String>,
     /// Newest first.
@@ -46,7 +46,7 @@ pub(crate) struct Settings {
 impl Settings {
     pub(super) fn new(name: String, version: String) -> Self {
         Self {
-            signature: json!({ "name": name, "version": version }).to_string(),
+            server_info: json!({ "name": name, "version": version }).to_string(),
             about: About { name, ..About::default() },
             version,
             instructions: None,
@@ -60,7 +60,7 @@ impl Settings {
             ignored_arguments: CLIENT_KEYS.map(str::to_owned).into(),
             exposers: Vec::new(),
             shaping: Shaping::default(),
-            signing_key: [random::bits(), random::bits()].map(u128::to_le_bytes).concat(),
+            signing_key: random::bytes::<32>().into(),
             store: Box::new(MemoryStore::new()),
             implications: Implications::default(),
             hidden_classes: Vec::new(),
@@ -82,6 +82,10 @@ impl Settings {
                 format!("the depth limit can be {} at most", Limits::DEEPEST),
             ),
             (self.page_size == Some(0), "`page_size` must be at least 1".to_owned()),
+            (
+                self.audit_arguments && self.audit.is_none(),
+                "`audit_arguments` needs an `audit` sink".to_owned(),
+            ),
             (self.signing_key.len() < 32, "`signing_key` must have at least 32 bytes".to_owned()),
             (
                 self.public_url.as_deref().is_some_and(|url| !is_web_url(url)),

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use tokio::time::Instant;
 
-use super::event::Inboxes;
+use super::inbox::Inboxes;
 use super::{Budget, FOR_EVER, Inbox, Owner, SPENDERS, Slot, Store, StoreError, Swap};
 use crate::budget::{Permit, Quota};
 use crate::caller::Account;

@@ -4,7 +4,7 @@
 //! each other through it of changes, cancellations and answers. The default is a [`MemoryStore`], and
 //! the `redis` feature adds `RedisStore`.
 
-mod event;
+mod inbox;
 mod memory;
 #[cfg(feature = "redis")]
 mod redis;
@@ -18,8 +18,7 @@ use bytes::Bytes;
 
 #[cfg(feature = "redis")]
 pub use self::redis::{RedisStore, RedisStoreBuilder};
-pub(crate) use event::Event;
-pub use event::Inbox;
+pub use inbox::Inbox;
 pub use memory::MemoryStore;
 
 use crate::caller::Account;
@@ -61,6 +60,34 @@ pub trait Store: Send + Sync + 'static {
 
     /// Delivers events to `inbox` from now on. Each server calls it once, when it is built.
     fn subscribe(&self, inbox: Inbox);
+}
+
+#[async_trait]
+impl<S: Store + ?Sized> Store for std::sync::Arc<S> {
+    async fn get(&self, slot: Slot<'_>) -> Result<Option<Bytes>, StoreError> {
+        (**self).get(slot).await
+    }
+
+    async fn swap(
+        &self,
+        slot: Slot<'_>,
+        expected: Option<&[u8]>,
+        new: Option<Bytes>,
+    ) -> Result<Swap, StoreError> {
+        (**self).swap(slot, expected, new).await
+    }
+
+    async fn spend(&self, owner: Owner<'_>, budgets: &[Budget<'_>]) -> Result<Option<Duration>, StoreError> {
+        (**self).spend(owner, budgets).await
+    }
+
+    fn publish(&self, event: Bytes) -> Result<(), StoreError> {
+        (**self).publish(event)
+    }
+
+    fn subscribe(&self, inbox: Inbox) {
+        (**self).subscribe(inbox);
+    }
 }
 
 /// A kind of stored value, with its bounds.

@@ -1,7 +1,7 @@
 //! The running side of a task: between its method and its record.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use tokio::sync::Notify;
 use super::{Ending, Record, TaskKey};
 use crate::context::AnswerSlot;
 use crate::lock::lock;
-use crate::method::Sender;
+use crate::server::Sender;
 use crate::signal::Signal;
 use crate::switchboard::Plug;
 use crate::{CallError, Limits, clock};
@@ -22,6 +22,7 @@ pub(crate) struct Desk {
     sender: Arc<Sender>,
     pub(crate) key: TaskKey,
     tool: String,
+    created: OnceLock<u64>,
     /// The record exists, and the request may be answered with the handle.
     pub(crate) started: Signal,
     state: Mutex<State>,
@@ -53,6 +54,7 @@ impl Desk {
             sender: Arc::clone(sender),
             key,
             tool,
+            created: OnceLock::new(),
             started: Signal::default(),
             state: Mutex::default(),
             news,
@@ -68,7 +70,7 @@ impl Desk {
     }
 
     pub(crate) fn first_record(&self) -> Record {
-        let now = clock::now();
+        let now = *self.created.get_or_init(clock::now);
         Record { tool: self.tool.clone(), created: now, updated: now, heard: now, ..Record::default() }
     }
 

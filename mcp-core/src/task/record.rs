@@ -8,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::envelope::{ResultWriter, RpcError};
-use crate::method::{Sender, conversation};
+use crate::server::{Sender, conversation};
 use crate::store::{Owner, Slot, Table};
 use crate::{CallError, Limits, clock, random};
 

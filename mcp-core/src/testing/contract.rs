@@ -8,7 +8,7 @@ use http::Extensions;
 use super::TestClient;
 use crate::gate::Gated;
 use crate::json::{self, Json};
-use crate::method::Sender;
+use crate::server::Sender;
 
 /// Set it to have [`TestClient::assert_contract`] write its file.
 const UPDATE: &str = "INLAY_UPDATE_CONTRACTS";

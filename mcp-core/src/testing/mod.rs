@@ -164,10 +164,14 @@ impl TestClient {
     pub async fn call(&self, tool: &str, arguments: Value) -> Result<ToolResult, TestError> {
         let result =
             ToolResult(self.request("tools/call", json!({ "name": tool, "arguments": arguments })).await?);
-        let tools = self.tools().await?;
-        let schema =
-            tools.iter().find(|listed| listed["name"] == tool).and_then(|tool| tool.get("outputSchema"));
-        if let Some(schema) = schema.filter(|_| !result.is_error()) {
+        // Not from the list, which has neither aliases nor the tools that only a search finds.
+        let caller = self.server.0.settings.implications.widen(self.caller.clone());
+        let found = self.server.0.catalog.view(&caller).tool(tool).ok();
+        let listing: Option<Value> =
+            found.and_then(|tool| serde_json::from_str(tool.listing(self.revision)).ok());
+        if let Some(schema) =
+            listing.as_ref().and_then(|tool| tool.get("outputSchema")).filter(|_| !result.is_error())
+        {
             let rejected = |error: jsonschema::ValidationError<'_>| {
                 TestError::Rejected(format!(
                     "`{tool}` breaks its output schema at `{}`: {error}",

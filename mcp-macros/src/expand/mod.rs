@@ -176,7 +176,7 @@ fn body(method: &Method, render: Render) -> TokenStream {
         let #returned = Self::#ident(#receiver #(#passes),*) #wait;
         match (&&&Probe::of(&#returned)).split(#returned) {
             ::core::result::Result::Ok(#value) => #rendered,
-            ::core::result::Result::Err(#error) => (&&&&Probe::of(&#error)).fail(#error),
+            ::core::result::Result::Err(#error) => (&&&&&Probe::of(&#error)).fail(#error),
         }
     });
     if signature.asyncness.is_none() {

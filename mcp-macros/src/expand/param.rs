@@ -43,7 +43,8 @@ pub(super) fn wire_name(param: &Param) -> TokenStream {
 pub(super) fn declare(param: &Param, spec: &Ident) -> TokenStream {
     if param.is_injected() {
         let (cfgs, ty) = (&param.cfgs, param.peel().ty);
-        return quote!(#(#cfgs)* #spec.injects::<#ty>(););
+        let injects = if param.keys.set("inject").is_some() { quote!(injects) } else { quote!(injects_ours) };
+        return quote!(#(#cfgs)* #spec.#injects::<#ty>(););
     }
     let (cfgs, name, ty, doc) =
         (&param.cfgs, wire_name(param), Holder::of(param).ty, doc_setter(&param.docs));

@@ -43,6 +43,14 @@ async fn an_unknown_name_is_refused_with_the_nearest() {
 }
 
 #[tokio::test]
+async fn a_struct_without_fields_takes_no_key() {
+    #[derive(Debug, Deserialize, schemars::JsonSchema)]
+    struct Empty {}
+
+    taking::<Empty>().refuses(json!({ "all": true }), &["`it.all`: unknown name"]).await;
+}
+
+#[tokio::test]
 async fn a_repeated_key_is_refused_at_any_depth() {
     taking::<u8>().refuses(r#"1,"\u0069t":2"#, &["`it`: given more than once"]).await;
     taking::<Value>().refuses(r#"[{"a":1,"a":1}]"#, &["`it[0].a`: given more than once"]).await;

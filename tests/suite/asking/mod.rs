@@ -6,7 +6,7 @@ mod stream;
 
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use mcp_core::{AskError, CallContext, Message, ToolError, mcp_provider};
+use mcp_core::{AskError, CallContext, Content, Message, ToolError, mcp_provider};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -50,6 +50,7 @@ impl Desk {
     }
 
     #[mcp_tool]
+    #[mcp_tool(name = "hurried", timeout = "30s")]
     async fn outcome(&self, context: &CallContext) -> String {
         format!("{:?}", context.confirm("sure", "Sure?").await)
     }
@@ -74,6 +75,12 @@ impl Desk {
             answers.push(context.confirm("next", "The next one too?").await.is_ok());
         }
         answers
+    }
+
+    #[mcp_tool]
+    #[expect(deprecated)]
+    async fn sample_link(&self, context: &CallContext) -> Result<String, AskError> {
+        context.sample("model", &[Message::user(Content::link("desk://guest", "guest"))], 20).await
     }
 
     #[mcp_tool]
@@ -257,5 +264,12 @@ async fn the_code_before_a_question_runs_again_only_where_there_are_rounds() {
         let params = json!({ "name": "delete", "arguments": { "id": 7 } });
         converse(&Client::of(desk.clone()).eras()[era], "tools/call", params, &[yes()]).await;
         assert_eq!((desk.begun.load(SeqCst), desk.deleted.load(SeqCst)), (runs, 1));
+    }
+}
+
+#[tokio::test]
+async fn sampling_takes_no_link() {
+    for client in Client::of(Desk::default()).eras() {
+        assert_has(&call(&client, "sample_link", &[]).await.1, &["no resources or links"]);
     }
 }

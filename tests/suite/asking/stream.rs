@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
-use mcp_core::Limits;
+use mcp_core::{Limits, Revision};
 use serde_json::{Value, json};
 
 use super::{Desk, accept, capable, declaring, respond, yes};
@@ -92,4 +92,21 @@ async fn a_write_stops_waiting_when_its_client_hangs_up() {
 async fn a_client_that_takes_no_stream_cannot_be_asked() {
     let client = connected(Client::of(Desk::default())).await.header("accept", "application/json");
     assert_eq!(client.call("outcome", json!({})).await.text(), "Err(Unsupported)");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_question_is_withdrawn_when_its_call_times_out() {
+    let client = connected(Client::of(Desk::default())).await;
+    let (mut events, question) = begin(&client, json!({ "name": "hurried" })).await;
+    let rest = events.rest().await;
+    assert_eq!(rest[0]["params"], json!({ "requestId": question["id"] }));
+    assert_has(&each(&rest[1..], TEXT)[0], &["timed out"]);
+}
+
+#[tokio::test]
+async fn a_client_is_asked_only_what_the_agreed_revision_has() {
+    for (revision, tool) in [(Revision::V2025_06_18, "sign_in"), (Revision::V2025_03_26, "greet")] {
+        let client = declaring(&Client::of(Desk::default()).speaking(revision), &capable()).await;
+        assert_has(&client.call(tool, json!({})).await.refusal(), &["this client cannot ask"]);
+    }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use axum::http::Extensions;
 use mcp_core::{CallError, CallerContext, mcp_provider};
 use serde_json::{Value, json};
 
@@ -182,7 +181,7 @@ async fn a_dispatch_has_a_typed_outcome_in_the_words_that_a_client_gets() {
     assert!(matches!(run("content_page_list", json!([1])).await, Err(CallError::InvalidArguments(_))));
     assert_eq!(
         run("fail", json!({ "masked": false })).await.unwrap_err(),
-        CallError::Failed("No such page".into())
+        CallError::Failed { message: "No such page".into(), code: Some("not_found") }
     );
     let masked = run("fail", json!({ "masked": true })).await.unwrap_err();
     assert!(matches!(&masked, CallError::Internal(text) if !text.contains("secret")), "{masked}");
@@ -224,8 +223,12 @@ async fn a_dispatched_method_gets_the_extensions_and_the_included_scopes() {
     }
 
     let (server, _) = routes(server(&Cms::new()).provider(Probe));
-    let mut extensions = Extensions::new();
-    extensions.insert(7_u8);
-    let probed = server.dispatch("probe", admin()).extensions(extensions).run::<(bool, u8)>().await;
+    let probed = server.dispatch("probe", admin()).extension(7_u8).run::<(bool, u8)>().await;
     assert_eq!(probed.unwrap().value, (true, 7));
+}
+
+#[test]
+fn a_class_to_hide_must_exist() {
+    let error = server(&Cms::new()).hide_classes(["identiy"]).build().unwrap_err();
+    assert_has(&error.to_string(), &["`hide_classes` names `identiy`"]);
 }

@@ -284,3 +284,11 @@ async fn the_tracing_sink_writes_one_bounded_line_whatever_the_client_sends() {
     assert_has(&log, &["INFO", "inlay::audit", r#"principal="root""#, r#"outcome="not_found""#, "y…"]);
     assert!(log.lines().count() == 1 && log.len() < 4096, "{log}");
 }
+
+#[test]
+fn no_setting_of_the_audit_is_lost_in_silence() {
+    let builder = || Server::builder("test", "1");
+    let twice = builder().audit(TracingSink).audit(TracingSink).build().unwrap_err();
+    assert_has(&twice.to_string(), &["`audit` takes one sink"]);
+    assert_has(&builder().audit_arguments().build().unwrap_err().to_string(), &["needs an `audit` sink"]);
+}

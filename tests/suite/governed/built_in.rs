@@ -31,7 +31,7 @@ impl Health {
         panic!("/secret/path")
     }
 
-    #[mcp_tool(snapshot, expose = false)]
+    #[mcp_tool(snapshot, internal)]
     fn unexposed(&self) {}
 
     #[mcp_tool(snapshot, class = "identity")]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mcp_core::audit::Outcome;
 use mcp_core::hook::{Hook, Invocation, Proceed, Ran};
-use mcp_core::{CallError, ToolError, async_trait};
+use mcp_core::{CallError, ResourcePage, ToolError, async_trait};
 use serde_json::json;
 
 use super::sink::Sink;
@@ -84,7 +84,7 @@ async fn the_first_hook_is_outermost_and_sees_the_failure() {
     assert_eq!(client.call("fail", json!({ "masked": false })).await.refusal(), "No such page");
     let seen = outer.take();
     assert_eq!(Vec::from_iter(seen.iter().map(|line| &line[..5])), ["outer", "inner", "inner", "outer"]);
-    assert_eq!(seen[3], r#"outer Some(Failed("No such page"))"#);
+    assert_eq!(seen[3], r#"outer Some(Failed { message: "No such page", code: Some("not_found") })"#);
 }
 
 #[tokio::test]
@@ -152,4 +152,35 @@ async fn a_hook_outlives_a_hang_up_with_its_write() {
     tokio::time::timeout(Duration::from_millis(500), call).await.unwrap_err();
     pass(5).await;
     assert_eq!(witness.take()[1], "None");
+}
+
+#[tokio::test]
+async fn a_lister_and_a_completer_have_the_class_of_what_they_serve() {
+    struct Files;
+
+    #[mcp_core::mcp_provider(class = "files")]
+    impl Files {
+        #[mcp_resource(uri = "files://{name}", list = all)]
+        fn file(&self, #[mcp_param(complete = names)] _name: &str) {}
+
+        fn all(&self, _cursor: Option<&str>) -> ResourcePage {
+            ResourcePage::new([], None)
+        }
+
+        fn names(&self, typed: String) -> [String; 1] {
+            [typed]
+        }
+    }
+
+    let witness = Arc::new(Witness::default());
+    let client = crate::wire::Client::new(crate::wire::server(Files).hook(witness.clone()));
+    client.request("resources/list", json!({})).await.result();
+    let reference = json!({ "type": "ref/resource", "uri": "files://{name}" });
+    client
+        .request("completion/complete", json!({ "ref": reference, "argument": { "name": "name" } }))
+        .await
+        .result();
+    let seen = witness.take();
+    assert_has(&seen[0], &["resources/list", r#"Some("files")"#]);
+    assert_has(&seen[2], &["completion/complete", r#"Some("files")"#]);
 }

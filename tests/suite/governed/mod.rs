@@ -59,7 +59,7 @@ impl Cms {
         Ok(())
     }
 
-    #[mcp_tool(verb = "purge", alias = "purge", read_only = false, expose = false, required_scope = "admin")]
+    #[mcp_tool(verb = "purge", alias = "purge", read_only = false, internal, required_scope = "admin")]
     fn purge(&self) {
         self.publish();
     }
@@ -76,7 +76,11 @@ impl Cms {
 
     #[mcp_tool]
     fn fail(&self, masked: bool) -> Result<(), ToolError> {
-        Err(if masked { "postgres://secret".into() } else { ToolError::new("No such page") })
+        Err(if masked {
+            "postgres://secret".into()
+        } else {
+            ToolError::new("No such page").code("not_found")
+        })
     }
 
     #[mcp_tool(timeout = "2s")]

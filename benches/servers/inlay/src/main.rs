@@ -6,7 +6,7 @@ use mcp_core::CallerContext;
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let server = inlay_server::server().build()?;
     if fixture::flag("stdio") {
-        return Ok(server.serve_stdio(CallerContext::anonymous()).await?);
+        return Ok(server.stdio(CallerContext::anonymous()).serve().await?);
     }
     Ok(fixture::serve(axum::Router::new().route_service("/", inlay_server::endpoint(server)?)).await?)
 }

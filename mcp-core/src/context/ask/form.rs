@@ -1,6 +1,5 @@
 //! A Rust type as a form: a flat object of the few kinds of field that clients can show.
 
-use schemars::generate::Contract;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -19,7 +18,7 @@ impl Form {
         let mut whole = Param::new("form", "", Some(derive));
         whole.flatten(true);
         let signature = Signature::new(vec![whole]).map_err(|_| "A form must be a plain struct.")?;
-        let derived = derive(&mut generator(Contract::Deserialize)).to_value();
+        let derived = derive(&mut generator()).to_value();
         let mut schema = signature.schema.clone();
         for (name, field) in schema["properties"].as_object_mut().into_iter().flatten() {
             let derived = without_null(&derived["properties"][name]);

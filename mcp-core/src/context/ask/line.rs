@@ -46,6 +46,17 @@ impl AnswerSlot {
     }
 }
 
+/// Or the client would go on showing a question whose answer nobody will read.
+struct WithdrawOnDrop<'a>(&'a Outbox, Option<RequestId>);
+
+impl Drop for WithdrawOnDrop<'_> {
+    fn drop(&mut self) {
+        if let Some(id) = &self.1 {
+            self.0.announce("notifications/cancelled", &serde_json::json!({ "requestId": id.to_raw() }));
+        }
+    }
+}
+
 impl CallContext {
     pub(super) async fn ask(&self, question: Question<'_>) -> Result<Value, AskError> {
         if !self.can_wait {
@@ -81,9 +92,9 @@ impl CallContext {
         let address = self.sender.address(&id).ok_or(AskError::Unsupported)?;
         let _plug = server.questions.plug(&address, &slot);
         outbox.request(id.as_json(), question.method, &question.params);
-        if self.wait(outbox.ended.unless_raised(pin!(slot.filled.raised()))).await.is_none() {
-            // Or the client would go on showing a question whose answer nobody will read.
-            outbox.announce("notifications/cancelled", &serde_json::json!({ "requestId": id.to_raw() }));
+        let mut withdrawal = WithdrawOnDrop(outbox, Some(id));
+        if self.wait(outbox.ended.unless_raised(pin!(slot.filled.raised()))).await.is_some() {
+            withdrawal.1 = None;
         }
         slot.read(question)
     }

@@ -125,7 +125,10 @@ impl CallContext {
         messages: &[Message],
         max_tokens: u32,
     ) -> Result<String, AskError> {
-        let messages: Vec<_> = messages.iter().map(|message| message.to_value(self.terms.revision)).collect();
+        let messages: Option<Vec<_>> =
+            messages.iter().map(|turn| turn.for_sampling(self.terms.revision)).collect();
+        let messages =
+            messages.ok_or_else(|| AskError::Invalid("Sampling takes no resources or links.".to_owned()))?;
         let params = json!({ "messages": messages, "maxTokens": max_tokens });
         let needs = Capabilities::SAMPLING;
         let name = &self.turn(name);

@@ -14,7 +14,7 @@ use crate::clock;
 use crate::envelope::{Params, RpcError, to_json};
 use crate::json::Json;
 use crate::lock::lock;
-use crate::method::Sender;
+use crate::server::Sender;
 use crate::server::Settings;
 
 pub(crate) struct Round {
@@ -61,13 +61,8 @@ impl Round {
         let mut binding = Hash::new();
         binding.update(to_json(&(sender.caller.principal(), call)));
         binding.update(arguments.canonical());
-        let mut round =
-            Self { binding: binding.finalize(), volunteered: Map::new(), progress: Mutex::default() };
-        match params.fields.get("inputResponses").map(Json::to_value) {
-            Some(Value::Object(answers)) => round.volunteered = answers,
-            Some(_) => return Err(RpcError::invalid_params("`inputResponses` must be an object")),
-            None => {}
-        }
+        let volunteered = params.input_responses()?;
+        let mut round = Self { binding: binding.finalize(), volunteered, progress: Mutex::default() };
         if let Some(sealed) = params.optional_text("requestState")? {
             let mut state = round.unseal(&sealed, sender.settings()).map_err(RpcError::invalid_params)?;
             for (name, asked) in &mut state.asked {

@@ -8,12 +8,9 @@ use crate::CallError;
 use crate::envelope::{Reply, RpcError};
 use crate::json::Json;
 use crate::method::Method;
-use crate::output::Output;
+use crate::output::{MOST_SUGGESTIONS, Output};
 use crate::server::invoke::Target;
 use crate::server::request::Request;
-
-/// The most values that a reply may have.
-const MOST: usize = 100;
 
 pub(super) fn is_offered(method: &Method) -> bool {
     !method.completers.is_empty()
@@ -71,8 +68,8 @@ pub(super) async fn complete(request: &Request<'_>) -> Result<Reply, RpcError> {
             fitting.map(str::to_owned).collect()
         }
     };
-    let has_more = values.len() > MOST;
-    values.truncate(MOST);
+    let has_more = values.len() > MOST_SUGGESTIONS;
+    values.truncate(MOST_SUGGESTIONS);
     let mut result = request.result(0);
     result.value("completion", &json!({ "values": values, "hasMore": has_more }));
     Ok(result.finish())

@@ -6,15 +6,13 @@ use super::completion;
 use crate::envelope::{Reply, ResultWriter, RpcError, to_json};
 use crate::json::Json;
 use crate::method::Kind;
-use crate::revision::{SessionId, Terms};
 use crate::server::invoke::log_level;
 use crate::server::request::Request;
 use crate::server::session;
 use crate::task;
 
 pub(super) async fn initialize(request: &Request<'_>, session_required: bool) -> Result<Reply, RpcError> {
-    let Terms { revision, capabilities } = request.terms;
-    let session = SessionId::issue(revision, capabilities).to_string();
+    let (revision, session) = (request.terms.revision, request.terms.new_session());
     if session_required {
         session::open(&request.sender, &session).await?;
     }
@@ -61,10 +59,11 @@ fn capabilities(request: &Request<'_>) -> Value {
         } else if view.offered(kind).next().is_some() {
             capabilities[kind.plural()] = json!({});
         }
-        if view.offered(kind).any(|method| method.interactive) {
+        if changing || view.offered(kind).any(|method| method.interactive) {
             capabilities["logging"] = json!({});
         }
-        if kind != Kind::Tool && view.offered(kind).any(|method| completion::is_offered(method)) {
+        if changing || (kind != Kind::Tool && view.offered(kind).any(|method| completion::is_offered(method)))
+        {
             capabilities["completions"] = json!({});
         }
     }

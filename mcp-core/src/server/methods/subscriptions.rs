@@ -9,13 +9,14 @@ use crate::changes::{Interest, Listener, topic};
 use crate::envelope::{Messages, Outbox, Reply, RpcError};
 use crate::json::Json;
 use crate::lock::lock;
-use crate::method::{Kind, Sender};
+use crate::method::Kind;
+use crate::server::Event;
+use crate::server::Sender;
 use crate::server::invoke::Target;
 use crate::server::observe::Ending;
 use crate::server::request::Request;
 use crate::server::session;
 use crate::signal::Signal;
-use crate::store::Event;
 use crate::{CallError, random};
 
 fn too_many(limit: usize) -> RpcError {
@@ -43,15 +44,17 @@ pub(super) async fn listen(request: Box<Request<'_>>) -> Reply {
         Ok::<_, RpcError>((open(&request.sender, None, &listener)?, Arc::clone(&listener.outbox)))
     };
     let (ended, outbox) = match opened.await {
+        _ if cancelled.is_raised() => return Reply::cancelled(),
         Ok(opened) => opened,
         Err(error) => return request.error(error),
     };
     // Closing the stream is how a client ends it, and no failure.
     request.observation.end(Ending::Result);
     let responder = request.responder;
-    let stream = Messages::new(outbox, async move {
+    let stream = Messages::new(Arc::clone(&outbox), async move {
         let _cancellable = cancellable;
-        let Some(()) = cancelled.unless_raised(pin!(ended)).await else { return Reply::accepted() };
+        let Some(()) = cancelled.unless_raised(pin!(ended)).await else { return Reply::cancelled() };
+        outbox.torn_down.get_or_init(|| responder.id.clone());
         let mut result = responder.result(0);
         result.meta = Some(("io.modelcontextprotocol/subscriptionId", responder.id.as_json()));
         result.finish()

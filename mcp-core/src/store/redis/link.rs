@@ -21,7 +21,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::scripts::{GET, SPEND, SWAP};
 use crate::lock::lock;
 use crate::signal::Signal;
-use crate::store::event::Inboxes;
+use crate::store::inbox::Inboxes;
 use crate::store::{Inbox, StoreError};
 
 const HEARTBEAT: Duration = Duration::from_secs(1);

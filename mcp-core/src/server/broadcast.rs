@@ -1,14 +1,10 @@
 //! What replicas tell each other.
 
-use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
-
 use serde::{Deserialize, Serialize};
 
+use super::Shared;
 use crate::CallError;
 use crate::envelope::to_json;
-use crate::lock::lock;
-use crate::server::Shared;
 
 /// Every replica gets each event, so a client's answer must not be able to swamp them.
 const LARGEST: usize = 64 << 10;
@@ -60,6 +56,15 @@ impl Shared {
         Ok(self.settings.store.publish(event.into())?)
     }
 
+    /// Applies what a replica has broadcast, unless it is this one.
+    pub(crate) fn hear(&self, event: &[u8]) {
+        match serde_json::from_slice::<(String, Event)>(event) {
+            Ok((replica, _)) if replica == self.replica => {}
+            Ok((_, event)) => drop(self.apply(&event)),
+            Err(error) => tracing::warn!(%error, "ignored an event that this version does not know"),
+        }
+    }
+
     fn apply(&self, event: &Event) -> bool {
         match event {
             Event::Cancelled { call } => return self.running.each(call, |signal| signal.raise()),
@@ -75,54 +80,5 @@ impl Shared {
             Event::StreamsEnded { session, except } => self.listeners.end(session, except.as_deref()),
         }
         false
-    }
-}
-
-/// Where a [`Store`](super::Store) delivers events to one server.
-#[derive(Clone)]
-pub struct Inbox(pub(crate) Weak<Shared>);
-
-impl Inbox {
-    /// Hands over a published event. A server's own events may be among them.
-    pub fn deliver(&self, event: &[u8]) {
-        let Some(server) = self.0.upgrade() else { return };
-        match serde_json::from_slice::<(String, Event)>(event) {
-            Ok((replica, _)) if replica == server.replica => {}
-            Ok((_, event)) => drop(server.apply(&event)),
-            Err(error) => tracing::warn!(%error, "ignored an event that this version does not know"),
-        }
-    }
-
-    /// Says that events may have been lost. Streams of changes end, so that their clients look afresh.
-    pub fn interrupted(&self) {
-        self.0.upgrade().inspect(|server| server.listeners.end_all());
-    }
-
-    /// Whether the server still exists.
-    pub fn is_open(&self) -> bool {
-        self.0.strong_count() > 0
-    }
-}
-
-impl fmt::Debug for Inbox {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Inbox").finish_non_exhaustive()
-    }
-}
-
-/// The inboxes of the servers in this process that share a store.
-#[derive(Clone, Default)]
-pub(super) struct Inboxes(Arc<Mutex<Vec<Inbox>>>);
-
-impl Inboxes {
-    pub(super) fn add(&self, inbox: Inbox) {
-        let mut inboxes = lock(&self.0);
-        inboxes.retain(Inbox::is_open);
-        inboxes.push(inbox);
-    }
-
-    pub(super) fn each(&self, visit: impl Fn(&Inbox)) {
-        let inboxes = lock(&self.0).clone();
-        inboxes.iter().for_each(visit);
     }
 }
