@@ -50,6 +50,21 @@ impl Declared {
         paths.map(|path| Self { path, arguments: "" }).filter(|argument| argument.is_nominal())
     }
 
+    /// Whether it has a generic argument that is not a lifetime.
+    pub(super) fn is_generic(self) -> bool {
+        self.arguments.split(", ").any(|argument| !argument.is_empty() && !argument.starts_with('\''))
+    }
+
+    /// Whether an argument is one that can be flattened and has no name in a schema.
+    pub(super) fn has_anonymous_argument(self) -> bool {
+        ["()", "Map<", "serde_json::"].iter().any(|sign| self.arguments.contains(sign))
+    }
+
+    /// Whether this is serde's copy of a value, which has forgotten the fields that were skipped.
+    pub(super) fn is_buffered(self) -> bool {
+        matches!(self.path.split(':').next(), Some("serde" | "serde_core"))
+    }
+
     pub(super) fn is_json(self) -> bool {
         self.path.starts_with("serde_json::")
     }

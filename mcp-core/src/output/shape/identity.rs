@@ -16,7 +16,7 @@ pub(super) enum Likeness {
     Possible,
     /// It has the type's name or keys. The whole rule applies to the fields that the type is known to have.
     Likely,
-    /// It was declared as the type. The whole rule applies to every field.
+    /// It was declared as the type, or any key could be the type's. The whole rule applies to every field.
     Certain,
 }
 
@@ -29,6 +29,10 @@ pub(super) struct Match<'r> {
     pub(super) entries: Likeness,
     /// The object's keys can tell more.
     pub(super) undecided: bool,
+    /// How many of the fields that the rule expects have yet to show, if the object is held to them.
+    pub(super) awaited: u32,
+    /// A field has gone out that the rule's list lacks.
+    pub(super) sent_unlisted: bool,
 }
 
 /// What a value told serde that it is.
@@ -50,19 +54,31 @@ pub(super) struct Keys {
 }
 
 impl<'r> Match<'r> {
+    pub(super) fn sure(rule: &'r Rule, likeness: Likeness) -> Self {
+        Self { rule, fields: likeness, entries: likeness, undecided: false, awaited: 0, sent_unlisted: false }
+    }
+
+    pub(super) fn doubtful(rule: &'r Rule) -> Self {
+        Self { undecided: rule.outline.is_some(), ..Self::sure(rule, Likeness::Possible) }
+    }
+
     pub(super) fn of(rule: &'r Rule, declared: Declared, claim: Claim) -> Option<Self> {
-        let sure = |likeness| Self { rule, fields: likeness, entries: likeness, undecided: false };
-        let doubtful = Self { undecided: rule.outline.is_some(), ..sure(Likeness::Possible) };
+        let audited = |found| Self { awaited: rule.expected().count() as u32, ..found };
         if declared.path == rule.target.path {
-            return Some(sure(Likeness::Certain));
+            return Some(audited(Self::sure(rule, Likeness::Certain)));
         }
+        let doubtful = Self::doubtful(rule);
         match claim {
             Claim::Nothing => (rule.is_blind() && declared.is_json()).then_some(doubtful),
-            Claim::Wrapper(name) => rule.answers_to(name).then(|| sure(Likeness::Likely)),
-            // A namesake from another module looks just like a transparent wrapper, but for its keys.
-            Claim::Struct(name) if rule.answers_to(name) => {
-                Some(if doubtful.undecided { doubtful } else { sure(Likeness::Likely) })
+            Claim::Wrapper(name) | Claim::Struct(name) if rule.answers_to(name) => {
+                // A namesake from another module looks just like a transparent wrapper, but for its keys.
+                let has_keys = doubtful.undecided && matches!(claim, Claim::Struct(_));
+                let found = if has_keys { doubtful } else { Self::sure(rule, Likeness::Likely) };
+                // Without a schema, this may be the only chance to check the mixin's names.
+                let telling = rule.schema.is_none() && name != declared.ident() && !declared.is_buffered();
+                Some(if telling { audited(found) } else { found })
             }
+            Claim::Wrapper(_) => None,
             // Otherwise the name is that of something inside the declared type, or a rename.
             Claim::Struct(name) => (name != declared.ident()).then_some(doubtful),
             Claim::Map if declared.is_collection() && !declared.holds_anything() => None,
@@ -79,6 +95,10 @@ impl<'r> Match<'r> {
         }
         let forms = self.rule.forms();
         let any = |test: fn(&Form, &[Option<Name>]) -> bool, keys| forms.iter().any(|form| test(form, keys));
+        if self.rule.claims_all(&keys.fields) || self.rule.claims_all(&keys.entries) {
+            (self.fields, self.entries) = (Likeness::Certain, Likeness::Certain);
+            return;
+        }
         // A type that is only a map has no fields to look for.
         let fits = any(Form::fits, &keys.fields)
             || (forms.is_empty() && self.rule.is_open())

@@ -21,7 +21,7 @@ enum Kind {
 
 impl<'s, 'r, 'o> List<'s, 'r, 'o> {
     pub(super) fn sequence(shaper: &'s mut Shaper<'r, 'o>) -> Step<Self> {
-        shaper.inherited = 0;
+        shaper.disinherit()?;
         shaper.writer.open(b'[')?;
         Ok(Self { shaper, kind: Kind::Sequence })
     }
@@ -32,7 +32,8 @@ impl<'s, 'r, 'o> List<'s, 'r, 'o> {
         variant: Option<&str>,
     ) -> Step<Self> {
         if let Some(name) = name
-            && shaper.wrapper(name, &mut |_| Ok(Outcome::Written))? == Outcome::Omitted
+            && shaper.wrapper(name, &mut |shaper| shaper.disinherit().map(|()| Outcome::Written))?
+                == Outcome::Omitted
         {
             return Ok(Self { shaper, kind: Kind::Omitted });
         }

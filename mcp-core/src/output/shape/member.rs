@@ -10,7 +10,7 @@ use crate::CallerContext;
 use crate::output::writer::{Step, Stop};
 
 /// A member's key, as far as the rules know it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Member {
     pub(super) name: Option<Name>,
     /// The key is data, and not the field of some struct.
@@ -92,7 +92,7 @@ impl<'r> Shaper<'r, '_> {
     /// Writes a member's value, and then replaces it with what each transform makes of it.
     pub(super) fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Outcome> {
         let (mark, restyled, mut medium) = (self.writer.out.len(), self.restyled, None);
-        if self.value(value)? == Outcome::Omitted {
+        if self.heir(value)? == Outcome::Omitted {
             return Ok(Outcome::Omitted);
         }
         for at in start..self.matches.len() {

@@ -6,7 +6,7 @@ use std::ptr;
 
 use super::declared::Declared;
 use super::identity::{Claim, Match};
-use super::member::Dropped;
+use super::member::{Dropped, Member};
 use super::rule::Rules;
 
 #[derive(Default)]
@@ -28,8 +28,8 @@ pub(super) struct Kind<'r> {
 pub(super) struct Shortcut {
     pub(super) key: &'static str,
     pub(super) declared: &'static str,
-    /// The field is one that its type's rule expects to see.
-    pub(super) expected: bool,
+    /// The field as the audit is to count it, if it must.
+    pub(super) noticed: Option<Member>,
     pub(super) fate: Result<Label, Dropped>,
 }
 

@@ -18,7 +18,8 @@ use crate::output::media::Medium;
 ///
 /// `T` may come from another crate and needs no trait. When it implements `JsonSchema`, `build()` checks
 /// the field names, and `T` is told apart from other types even where serde has lost its name.
-/// A field is named as in Rust or as in JSON: `internal_notes` also finds `internalNotes`.
+/// Without it, a value that lacks a hidden or transformed field fails the call: see [`fields`](Mixin::fields).
+/// A field is named as in JSON, in any case convention: `internal_notes` also finds `internalNotes`.
 /// A mixin on a generic type covers all of its instantiations.
 ///
 /// ```
@@ -183,6 +184,7 @@ clauses! {
     /// Names the fields that no schema shows: all of them if `T` has no `JsonSchema`, else those that
     /// schemars skips. [`only`](Mixin::only) and [`omit`](Mixin::omit) need the whole list, to find the
     /// fields where serde has lost the type. For a type that is not an object, give `[]`.
+    /// Without a schema, the list also lets a value lack a hidden field, as an enum's other variants do.
     fn fields['f](fields: impl IntoIterator<Item = &'f str>) {
         Clause::Fields(fields.into_iter().map(String::from).collect())
     }

@@ -4,6 +4,7 @@
 //! `object` falls under, and passes what is left to the writer, with a `memo` of what it has decided.
 //! `schema` makes the same changes to an output schema.
 
+mod audit;
 mod declared;
 mod identity;
 mod list;
@@ -20,6 +21,7 @@ mod serializer;
 mod shaper;
 #[cfg(test)]
 mod tests;
+mod variant;
 
 pub(crate) use mixin::Draft;
 pub use mixin::Mixin;

@@ -4,12 +4,11 @@ use std::any::type_name;
 
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, SerializeStructVariant};
 
-use super::identity::{Claim, Likeness};
+use super::identity::Claim;
 use super::member::{Member, Plan};
 use super::memo::{Label, Shortcut};
-use super::name::Name;
-use super::rule::Rule;
 use super::shaper::{Outcome, Shaper, Source, unsteady};
+use super::variant::{Holder, is_adjacent_tag};
 use crate::json::NUMBER_TOKEN;
 use crate::output::writer::{RAW_VALUE, Step, Stop, refuse_err, with_key};
 
@@ -24,9 +23,8 @@ pub(crate) struct Object<'s, 'r, 'o> {
     /// Where the memo keeps the shortcuts for its fields, and which one is likely to be next.
     kind: Option<usize>,
     next_shortcut: usize,
-    /// The rule of the declared type, and how many of the fields that it expects have shown.
-    certain: Option<&'r Rule>,
-    shown: usize,
+    /// It is an adjacently tagged enum, whose content is audited in its place.
+    is_envelope: bool,
     /// After a probe, how many of the keys that it read have yet to show.
     unread: Option<usize>,
 }
@@ -70,8 +68,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             start,
             kind,
             next_shortcut: 0,
-            certain: None,
-            shown: 0,
+            is_envelope: false,
             unread,
         };
         if start < object.shaper.matches.len() {
@@ -93,8 +90,6 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         } else if matches!(claim, Claim::Struct(name) if self.shaper.omits(self.start, name)) {
             Pass::Omitted
         } else {
-            let certain = matches.iter().find(|found| found.fields == Likeness::Certain);
-            self.certain = certain.map(|found| found.rule);
             Pass::Shaped
         };
     }
@@ -104,8 +99,8 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         let shortcut =
             self.kind.and_then(|kind| memo.kind(kind).shortcut(&mut self.next_shortcut, key, declared));
         let Some(shortcut) = shortcut else { return Route::Decide };
-        self.shown += usize::from(shortcut.expected);
-        match &shortcut.fate {
+        let noticed = shortcut.noticed;
+        let route = match &shortcut.fate {
             Ok(label) => {
                 let mark = writer.out.len();
                 writer.separate();
@@ -116,7 +111,11 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                 dropped.log(key);
                 Route::Skip
             }
+        };
+        if let Some(member) = noticed {
+            self.shaper.notice(self.start, member);
         }
+        route
     }
 
     fn field(&mut self, key: &'static str, declared: &'static str, value: &dyn Source) -> Step {
@@ -131,15 +130,21 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             Pass::RawValue => return self.shaper.raw_value(value),
             Pass::RawNumber => return self.shaper.verbatim(value),
         };
-        let (member, expected) = (Member { name, is_entry: false }, self.tally(name));
+        let member = Member { name, is_entry: false };
+        let noticed = self.tally(member).then_some(member);
+        let holder = if self.is_envelope { Holder::Envelope } else { Holder::Struct };
+        if self.pass == Pass::Shaped && is_adjacent_tag(declared) {
+            (self.is_envelope, self.kind) = (true, None);
+        }
         let fate = match self.shaper.plan(self.start, member) {
             Ok(plan) => {
                 let mark = self.shaper.writer.out.len();
                 self.shaper.writer.field(plan.rename.unwrap_or(key))?;
+                self.shaper.inherit_from_variant(self.start, holder, key);
                 let written = &self.shaper.writer.out[mark..];
                 let label = self
                     .kind
-                    .filter(|_| !plan.converted)
+                    .filter(|_| !plan.converted && self.shaper.inherited == 0)
                     .and_then(|_| Label::new(written.strip_prefix(b",").unwrap_or(written)));
                 self.value(mark, member, plan, value)?;
                 // A value that was omitted must be screened again.
@@ -151,32 +156,27 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             }
         };
         if let (Some(kind), Some(fate)) = (self.kind, fate) {
-            self.shaper.memo.kind(kind).shortcuts.push(Shortcut { key, declared, expected, fate });
+            self.shaper.memo.kind(kind).shortcuts.push(Shortcut { key, declared, noticed, fate });
         }
         Ok(())
     }
 
-    /// Counts a key, and tells whether it is one that the type's rule expects.
+    /// Counts a key, and tells whether it matters to the audit.
     #[inline]
-    fn tally(&mut self, name: Option<Name>) -> bool {
+    fn tally(&mut self, member: Member) -> bool {
         if let Some(unread) = &mut self.unread {
             *unread = unread.wrapping_sub(1);
         }
-        self.notice(name)
+        self.shaper.notice(self.start, member)
     }
 
     fn skip(&mut self, key: &str) {
-        if self.certain.is_some_and(|rule| self.shown < rule.expected) {
-            self.notice(self.shaper.rules.names.find(key));
+        if self.pass == Pass::Shaped
+            && self.shaper.matches[self.start..].iter().any(|found| found.awaited > 0)
+        {
+            self.shaper
+                .notice(self.start, Member { name: self.shaper.rules.names.find(key), is_entry: false });
         }
-    }
-
-    #[inline]
-    fn notice(&mut self, name: Option<Name>) -> bool {
-        let field = self.certain.zip(name).and_then(|(rule, name)| rule.field(name));
-        let expected = field.is_some_and(|field| field.expected);
-        self.shown += usize::from(expected);
-        expected
     }
 
     #[inline]
@@ -184,7 +184,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         let outcome = if plan.converted {
             self.shaper.converted(self.start, member, value)
         } else {
-            self.shaper.value(value)
+            self.shaper.heir(value)
         };
         if outcome? == Outcome::Omitted {
             self.shaper.writer.out.truncate(mark);
@@ -210,17 +210,18 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             keys.push(member.name);
             return shaper.writer.room_for(keys.len());
         }
+        self.tally(member);
+        let shaper = &mut *self.shaper;
         match shaper.plan(self.start, member) {
             Ok(plan) => {
                 shaper.entry = Some((shaper.writer.out.len(), member, plan));
                 shaper.writer.field(plan.rename.unwrap_or(key))?;
                 if !is_entry {
-                    shaper.inherit_from_variant(self.start, key);
+                    shaper.inherit_from_variant(self.start, Holder::Map, key);
                 }
             }
             Err(dropped) => dropped.log(key),
         }
-        self.tally(member.name);
         Ok(())
     }
 
@@ -235,11 +236,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
 
     fn planned_value(&mut self, value: &dyn Source) -> Step {
         let Some((mark, member, plan)) = self.shaper.entry.take() else { return Ok(()) };
-        let own = self.shaper.matches.len() - self.shaper.inherited;
-        self.value(mark, member, plan, value)?;
-        self.shaper.inherited = 0;
-        self.shaper.matches.truncate(own);
-        Ok(())
+        self.value(mark, member, plan, value)
     }
 
     pub(super) fn close(self) -> Step<Outcome> {
@@ -255,8 +252,8 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                 if self.unread.is_some_and(|unread| unread != 0) {
                     return Err(unsteady("a map"));
                 }
-                if let Some(rule) = self.certain.filter(|rule| self.shown < rule.expected) {
-                    rule.report_absent_field(&shaper.rules.names)?;
+                if !self.is_envelope {
+                    shaper.audit(self.start)?;
                 }
                 Outcome::Written
             }

@@ -19,6 +19,10 @@ pub(super) struct Outline {
     pub(super) title: Option<String>,
     /// The externally tagged variants. Their keys are all that is left of a flattened enum.
     pub(super) variants: Vec<String>,
+    /// The keys under which adjacently tagged variants hold their content.
+    pub(super) contents: Vec<String>,
+    /// It may flatten a generic argument, so that other instantiations have other fields.
+    pub(super) flattens_argument: bool,
     /// Listed fields that the schema lacks. It is wrong about them, so any object with one could be the type.
     pub(super) unforeseen: Vec<Name>,
 }
@@ -36,10 +40,19 @@ impl Outline {
         let mut outline = Self { title: Definitions::name_of(&schema), ..Self::default() };
         outline.read(&definitions.inline(schema), names);
         // An argument without a definition may be flattened, and other instantiations lack its fields.
-        if target.nominal_arguments().any(|argument| definitions.get_mut(argument.ident()).is_none()) {
+        let obscured =
+            target.nominal_arguments().any(|argument| definitions.get_mut(argument.ident()).is_none());
+        if obscured {
             outline.forms.iter_mut().for_each(|form| form.required.clear());
         }
-        outline
+        Self { flattens_argument: obscured || target.has_anonymous_argument(), ..outline }
+    }
+
+    /// The outline of a type without a schema, before its fields are listed.
+    pub(super) fn blank(target: Declared) -> Self {
+        let flattens_argument =
+            target.nominal_arguments().next().is_some() || target.has_anonymous_argument();
+        Self { flattens_argument, ..Self::default() }
     }
 
     /// Adds fields that the user has listed. Any of them may be absent from a value.
@@ -68,6 +81,15 @@ impl Outline {
             self.variants.extend(tagged.map(|(tag, _)| tag.clone()));
             self.read(tagged.map_or(variant, |(_, held)| held), names);
         }
+        let variants = || branches("oneOf").chain(branches("anyOf"));
+        if let Some(content) = content_key(variants()) {
+            // Read apart, since the type itself is neither open nor featureless, whatever it holds.
+            let mut held = Self::default();
+            variants().for_each(|variant| held.read(&variant["properties"][content], names));
+            self.forms.append(&mut held.forms);
+            self.variants.append(&mut held.variants);
+            self.contents.extend(held.contents.into_iter().chain([content.clone()]));
+        }
         if let Some(properties) = schema["properties"].as_object() {
             let fields = properties.keys().map(|field| names.add(field)).collect();
             let required =
@@ -87,9 +109,27 @@ fn payload(variant: &Value) -> Option<(&String, &Value)> {
     properties.iter().next().filter(|_| properties.len() == 1 && variant["additionalProperties"] == false)
 }
 
+/// The one key that tagged variants have besides their tag. An internally tagged enum can have the same
+/// schema, and then has the same JSON too.
+fn content_key<'s>(variants: impl Iterator<Item = &'s Value>) -> Option<&'s String> {
+    let beside_tag = |variant: &'s Value| {
+        let (tag, properties) = (variant["required"][0].as_str()?, variant["properties"].as_object()?);
+        properties.get(tag)?.get("const")?;
+        Some(properties.keys().filter(move |key| *key != tag))
+    };
+    let mut keys = variants.filter_map(beside_tag).flatten();
+    keys.next().filter(|first| keys.all(|key| key == *first))
+}
+
 impl Form {
+    /// Whether `keys` include the required fields, or all fields if none is required.
+    pub(super) fn is_within(&self, keys: &[Option<Name>]) -> bool {
+        let telling = if self.required.is_empty() { &self.fields } else { &self.required };
+        !telling.is_empty() && telling.iter().all(|&name| keys.contains(&Some(name)))
+    }
+
     /// How many of the required fields are not among `keys`.
-    pub(super) fn missing(&self, keys: &[Option<Name>]) -> usize {
+    fn missing(&self, keys: &[Option<Name>]) -> usize {
         self.required.iter().filter(|&&name| !keys.contains(&Some(name))).count()
     }
 

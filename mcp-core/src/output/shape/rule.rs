@@ -1,16 +1,11 @@
 //! Mixins, checked and merged into one rule for each type.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use serde::ser::Error as _;
-
 use super::declared::Declared;
 use super::mixin::{Change, Clause, Draft, Transform};
 use super::name::{Name, Names};
 use super::outline::{Form, Outline};
 use crate::arguments::SchemaFn;
 use crate::output::media::Medium;
-use crate::output::writer::{Step, Stop};
 
 pub(super) const NOTHING_LEFT: &str = "a mixin omits the whole result";
 
@@ -31,9 +26,6 @@ pub(super) struct Rule {
     /// Indexed by [`Name`].
     fields: Vec<FieldRule>,
     pub(super) keeps: Keeps,
-    /// How many fields are [`FieldRule::expected`].
-    pub(super) expected: usize,
-    warned: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +47,7 @@ pub(super) struct FieldRule {
     pub(super) rename: Option<String>,
     pub(super) transforms: Vec<Transform>,
     pub(super) medium: Option<Medium>,
-    /// The field is guarded, and a value without it means that the mixin has the wrong name.
+    /// The field is guarded, and a value without it suggests that the mixin has the wrong name.
     pub(super) expected: bool,
 }
 
@@ -111,8 +103,6 @@ impl Rule {
             outline: draft.schema.map(|schema| Outline::of(target, schema, names)),
             fields: Vec::new(),
             keeps: Keeps::All,
-            expected: 0,
-            warned: AtomicBool::new(false),
         };
         if !rule.target.is_nominal() {
             return Err("is not about a struct or enum: name the type that has the fields".into());
@@ -120,7 +110,7 @@ impl Rule {
         for clause in &draft.clauses {
             if let Clause::Fields(fields) = clause {
                 let fields: Vec<_> = fields.iter().map(|field| names.add(field)).collect();
-                rule.outline.get_or_insert_default().declare(&fields);
+                rule.outline.get_or_insert_with(|| Outline::blank(target)).declare(&fields);
             }
         }
         for name in rule.outline.iter().flat_map(Outline::fields).collect::<Vec<_>>() {
@@ -185,6 +175,14 @@ impl Rule {
                  because its fields are unknown: derive `JsonSchema` for it, or list them with `.fields([..])`"
                 .into());
         }
+        let is_vague = |form: &Form| form.required.is_empty() && !form.fields.is_empty();
+        if self.trims_flattened_argument() && self.schema.is_some() && self.forms().iter().any(is_vague) {
+            return Err(format!(
+                "cannot uphold `only` or `omit` for other generic arguments, because no field is known to be \
+                 in every instantiation: name the type with `()` for each argument, as in `{}<()>`, or use `hide`",
+                self.target.ident()
+            ));
+        }
         let sent =
             || self.fields.iter().enumerate().filter(|(_, field)| !field.hidden && self.keeps(Some(field)));
         for (at, to) in sent().filter_map(|(at, field)| Some((at, field.rename.as_deref()?))) {
@@ -205,12 +203,12 @@ impl Rule {
     /// Works out what every value of the type must show, and forgets the forms that nothing here affects.
     fn settle(&mut self) {
         for (at, field) in self.fields.iter_mut().enumerate() {
-            let always_there = self.outline.as_ref().is_none_or(|outline| {
+            let promised = |outline: &Outline| {
                 matches!(outline.forms.as_slice(), [form] if form.required.contains(&Name(at)))
                     && !outline.featureless
-            });
-            field.expected = field.is_guarded() && always_there;
-            self.expected += usize::from(field.expected);
+            };
+            field.expected =
+                field.is_guarded() && (self.schema.is_none() || self.outline.as_ref().is_some_and(promised));
         }
         if let Some(outline) =
             self.outline.as_mut().filter(|outline| !outline.open && self.keeps == Keeps::All)
@@ -239,6 +237,38 @@ impl Rule {
             Keeps::Listed => field.is_some_and(|field| field.listed),
             Keeps::Nothing => false,
         }
+    }
+
+    pub(super) fn expected(&self) -> impl Iterator<Item = Name> {
+        self.fields.iter().enumerate().filter(|(_, field)| field.expected).map(|(at, _)| Name(at))
+    }
+
+    /// Whether `fields` is all that is known of the type.
+    #[inline]
+    pub(super) fn is_listed_by_hand(&self) -> bool {
+        self.schema.is_none() && self.outline.is_some()
+    }
+
+    /// Whether `only` or `omit` must drop the fields of any argument that the type flattens.
+    pub(super) fn trims_flattened_argument(&self) -> bool {
+        self.keeps != Keeps::All && self.outline.as_ref().is_some_and(|outline| outline.flattens_argument)
+    }
+
+    /// Whether an object with these keys could flatten any argument, so that every key could be the type's.
+    pub(super) fn claims_all(&self, keys: &[Option<Name>]) -> bool {
+        // A list does not tell which fields every instantiation has, so any one of them is a sign.
+        let is_listed = |key: &Name| self.field(*key).is_some_and(|field| field.known);
+        self.trims_flattened_argument()
+            && match self.schema {
+                Some(_) => self.forms().iter().any(|form| form.is_within(keys)),
+                None => keys.iter().flatten().any(is_listed),
+            }
+    }
+
+    /// Whether `only` or `omit` must drop the fields of any argument that a variant holds.
+    pub(super) fn trims_held_argument(&self) -> bool {
+        let is_enum = |outline: &Outline| !outline.variants.is_empty() || !outline.contents.is_empty();
+        self.keeps != Keeps::All && self.target.is_generic() && self.outline.as_ref().is_some_and(is_enum)
     }
 
     pub(super) fn forms(&self) -> &[Form] {
@@ -279,25 +309,5 @@ impl Rule {
              recognized. Return a typed value there, or hide the fields that hold this type",
             self.target.path
         )
-    }
-
-    /// A value of the type lacked a field that this rule guards, so that field may have gone out under
-    /// another name. That is sure if the schema promised it. An enum without a schema may just lack it.
-    #[cold]
-    pub(super) fn report_absent_field(&self, names: &Names) -> Step {
-        if self.outline.is_none() && self.warned.swap(true, Ordering::Relaxed) {
-            return Ok(());
-        }
-        let guarded = self.fields.iter().enumerate().filter(|(_, field)| field.expected);
-        let guarded = guarded.map(|(at, _)| names.spelling(Name(at))).collect::<Vec<_>>().join(", ");
-        let problem = format!(
-            "Mixin<{}> guards [{guarded}], but a value lacks one of these in its JSON",
-            self.target.path
-        );
-        if self.outline.is_some() {
-            return Err(Stop::custom(problem));
-        }
-        tracing::warn!("{problem}: is it misspelt or renamed?");
-        Ok(())
     }
 }

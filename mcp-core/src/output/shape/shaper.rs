@@ -54,7 +54,7 @@ pub(crate) struct Shaper<'r, 'o> {
     pub(super) memo: Memo<'r>,
     /// The rules of each open object, outermost first.
     pub(super) matches: Vec<Match<'r>>,
-    /// How many of the last matches come from newtypes around the value that is being fed.
+    /// How many of the last matches come from the newtypes or variants around the value that is being fed.
     pub(super) inherited: usize,
     pub(super) keys: Keys,
     /// Between an object's two passes, the number of keys that the first one read.
@@ -165,7 +165,7 @@ impl<'r, 'o> Shaper<'r, 'o> {
                 .iter_mut()
                 .find(|held| std::ptr::eq(held.rule, found.rule))
             {
-                Some(held) if held.fields < found.fields => *held = *found,
+                Some(held) if held.fields <= found.fields => *held = *found,
                 Some(_) => {}
                 None => self.matches.push(*found),
             }
@@ -202,16 +202,20 @@ impl<'r, 'o> Shaper<'r, 'o> {
         Ok(outcome)
     }
 
-    /// Has the next value inherit the rule of each enum that could have been flattened into `key`.
-    pub(super) fn inherit_from_variant(&mut self, start: usize, key: &str) {
-        for at in start..self.matches.len() {
-            let rule = self.matches[at].rule;
-            if rule.outline.iter().flat_map(|outline| &outline.variants).any(|variant| variant == key) {
-                let likely = Likeness::Likely;
-                self.matches.push(Match { rule, fields: likely, entries: likely, undecided: false });
-                self.inherited += 1;
-            }
-        }
+    /// Writes a member's value, which ends what it has inherited.
+    #[inline]
+    pub(super) fn heir(&mut self, value: &dyn Source) -> Step<Outcome> {
+        let own = self.matches.len() - self.inherited;
+        let outcome = self.value(value)?;
+        self.inherited = 0;
+        self.matches.truncate(own);
+        Ok(outcome)
+    }
+
+    /// Ends what a list has inherited, since rules do not reach its members.
+    pub(super) fn disinherit(&mut self) -> Step {
+        let inherited = std::mem::take(&mut self.inherited);
+        self.audit(self.matches.len() - inherited)
     }
 
     /// Writes what a newtype or `Some` holds.

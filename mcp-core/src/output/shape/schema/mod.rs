@@ -11,7 +11,6 @@ use std::cell::RefCell;
 use serde_json::{Map, Value, json};
 
 use self::property::Property;
-use super::outline::Form;
 use super::rule::{Keeps, NOTHING_LEFT, Rule, Rules};
 use crate::arguments::{SchemaFn, merge, visit_schemas};
 use crate::output::inline::{Definitions, is_untyped};
@@ -111,15 +110,12 @@ impl Editor<'_> {
         }
         let keys: Vec<_> =
             node.get("properties")?.as_object()?.keys().map(|key| self.rules.names.find(key)).collect();
-        let holds = |form: &Form| {
-            let telling = if form.required.is_empty() { &form.fields } else { &form.required };
-            !telling.is_empty() && telling.iter().all(|&name| keys.contains(&Some(name)))
-        };
-        if rule.forms().iter().any(holds) {
+        if rule.forms().iter().any(|form| form.is_within(&keys)) {
             Some(Relation::Holds)
         } else {
             let near = self.buffered
                 || rule.forms().is_empty()
+                || rule.trims_held_argument()
                 || rule.has_unforeseen(&keys)
                 || rule.forms().iter().any(|form| form.nearly_fits(&keys));
             near.then_some(Relation::Near)

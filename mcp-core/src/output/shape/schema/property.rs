@@ -23,8 +23,11 @@ impl Property {
         relation: Relation,
         inlined: &mut dyn FnMut(SchemaFn) -> Value,
     ) {
-        let unlisted =
-            !rule.keeps(field) && (relation == Relation::Is || field.is_some_and(|field| field.known));
+        let is_owned = relation == Relation::Is
+            || field.is_some_and(|field| field.known)
+            || rule.trims_flattened_argument()
+            || rule.trims_held_argument();
+        let unlisted = is_owned && !rule.keeps(field);
         // Everyone gets the same schema, so it leaves out a field that is only for some.
         if unlisted || field.is_some_and(|field| field.hidden || !field.roles.is_empty()) {
             self.required = false;

@@ -37,14 +37,20 @@ fn only_keeps_the_listed_fields_and_those_of_the_host() {
 
 #[test]
 fn only_covers_the_entries_of_a_flattened_map() {
-    let record = || flat(HashMap::from([("any".to_owned(), SECRET)]));
+    #[derive(Serialize, JsonSchema)]
+    struct Record {
+        score: u8,
+        #[serde(flatten)]
+        labels: HashMap<&'static str, &'static str>,
+    }
     #[derive(Serialize, JsonSchema)]
     struct Page {
         url: &'static str,
         #[serde(flatten)]
-        record: Flat<HashMap<String, &'static str>>,
+        record: Record,
     }
-    let site = site(Mixin::<Flat<HashMap<String, &str>>>::new().only(["score"]));
+    let record = || Record { score: 9, labels: HashMap::from([("any", SECRET)]) };
+    let site = site(Mixin::<Record>::new().only(["score"]));
     assert_eq!(site.checked(&Page { url: "/", record: record() }), json!({ "url": "/", "score": 9 }));
     assert_eq!(site.json(&json!(record())), json!({ "score": 9 }));
 }

@@ -1,8 +1,11 @@
 mod clauses;
+mod generics;
 mod identity;
 mod media;
+mod misnamed;
 mod nesting;
 mod omit;
+mod variants;
 
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;

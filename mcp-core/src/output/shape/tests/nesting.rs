@@ -129,3 +129,20 @@ fn without_a_rule_that_applies_the_bytes_are_those_of_serde_json() {
         }
     }
 }
+
+#[test]
+fn a_cycle_ends_if_serde_calls_the_serializer_on_each_turn() {
+    #[derive(Serialize)]
+    #[serde(transparent)]
+    struct Link(Option<&'static Link>);
+    #[derive(Serialize)]
+    enum Kind {
+        Child(&'static Flat<Kind>),
+    }
+    static LINK: Link = Link(Some(&LINK));
+    static NODE: Flat<Kind> = Flat { score: 9, inner: Kind::Child(&NODE) };
+    for site in [Site::default(), site(Mixin::<Kind>::new().hide("absent"))] {
+        assert_eq!(site.text(&LINK), Err(WriteError::TooDeep));
+        assert_eq!(site.text(&NODE), Err(WriteError::TooDeep));
+    }
+}
