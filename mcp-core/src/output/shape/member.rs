@@ -64,7 +64,7 @@ impl<'r> Match<'r> {
             _ => (likeness == Likeness::Certain
                 || field.is_some_and(|field| field.known)
                 || (member.is_entry && self.rule.is_open()))
-            .then_some(if self.rule.keeps == Keeps::Listed { "only" } else { "omit" }),
+            .then_some(if self.rule.keeps == Keeps::Only { "only" } else { "omit" }),
         }
     }
 }
@@ -89,10 +89,37 @@ impl<'r> Shaper<'r, '_> {
         Ok(plan)
     }
 
+    /// Writes the value of the map entry whose key was the last, unless that was dropped.
+    pub(super) fn entry_value(&mut self, start: usize, value: &dyn Source) -> Step {
+        let Some((mark, member, plan)) = self.entry.take() else { return Ok(()) };
+        self.planned(start, mark, member, plan, value)
+    }
+
+    /// Writes the value of a member that starts at `mark`, or takes back its key.
+    #[inline]
+    pub(super) fn planned(
+        &mut self,
+        start: usize,
+        mark: usize,
+        member: Member,
+        plan: Plan<'_>,
+        value: &dyn Source,
+    ) -> Step {
+        let outcome = if plan.converted {
+            self.converted(start, member, value)?
+        } else {
+            self.inheriting_value(value)?
+        };
+        if outcome == Outcome::Omitted {
+            self.writer.out.truncate(mark);
+        }
+        Ok(())
+    }
+
     /// Writes a member's value, and then replaces it with what each transform makes of it.
-    pub(super) fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Outcome> {
+    fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Outcome> {
         let (mark, restyled, mut medium) = (self.writer.out.len(), self.restyled, None);
-        if self.heir(value)? == Outcome::Omitted {
+        if self.inheriting_value(value)? == Outcome::Omitted {
             return Ok(Outcome::Omitted);
         }
         for at in start..self.matches.len() {

@@ -1,10 +1,11 @@
 //! Mixins: rules about a type's fields, applied while a result is written.
 //!
-//! A [`Mixin`] is compiled into a `rule`. The `shaper` walks a value once, asks `identity` which rules each
-//! `object` falls under, and passes what is left to the writer, with a `memo` of what it has decided.
-//! `schema` makes the same changes to an output schema.
+//! `compile` turns each [`Mixin`] into a `rule`. The `shaper` walks a value, asks `identity` which rules each
+//! `object` falls under, and keeps those in `scope`. What they leave of each `member` goes to the writer,
+//! with a `memo` of what was decided. `schema` makes the same changes to an output schema.
 
 mod audit;
+mod compile;
 mod declared;
 mod identity;
 mod list;
@@ -17,6 +18,7 @@ mod outline;
 mod raw;
 mod rule;
 mod schema;
+mod scope;
 mod serializer;
 mod shaper;
 #[cfg(test)]

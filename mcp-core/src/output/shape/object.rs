@@ -5,7 +5,7 @@ use std::any::type_name;
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, SerializeStructVariant};
 
 use super::identity::Claim;
-use super::member::{Member, Plan};
+use super::member::Member;
 use super::memo::{Label, Shortcut};
 use super::shaper::{Outcome, Shaper, Source, unsteady};
 use super::variant::{Holder, is_adjacent_tag};
@@ -146,7 +146,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                     .kind
                     .filter(|_| !plan.converted && self.shaper.inherited == 0)
                     .and_then(|_| Label::new(written.strip_prefix(b",").unwrap_or(written)));
-                self.value(mark, member, plan, value)?;
+                self.shaper.planned(self.start, mark, member, plan, value)?;
                 // A value that was omitted must be screened again.
                 label.filter(|_| self.shaper.writer.out.len() > mark).map(Ok)
             }
@@ -177,19 +177,6 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
             self.shaper
                 .notice(self.start, Member { name: self.shaper.rules.names.find(key), is_entry: false });
         }
-    }
-
-    #[inline]
-    fn value(&mut self, mark: usize, member: Member, plan: Plan<'_>, value: &dyn Source) -> Step {
-        let outcome = if plan.converted {
-            self.shaper.converted(self.start, member, value)
-        } else {
-            self.shaper.heir(value)
-        };
-        if outcome? == Outcome::Omitted {
-            self.shaper.writer.out.truncate(mark);
-        }
-        Ok(())
     }
 
     /// Starts a map's entry. `is_entry` is false for a key that is the field of some struct.
@@ -230,13 +217,8 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         if self.direct {
             self.shaper.member(self.shaper.writer.out.len(), value)
         } else {
-            self.planned_value(value)
+            self.shaper.entry_value(self.start, value)
         }
-    }
-
-    fn planned_value(&mut self, value: &dyn Source) -> Step {
-        let Some((mark, member, plan)) = self.shaper.entry.take() else { return Ok(()) };
-        self.value(mark, member, plan, value)
     }
 
     pub(super) fn close(self) -> Step<Outcome> {

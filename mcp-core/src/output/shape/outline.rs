@@ -72,7 +72,7 @@ impl Outline {
     }
 
     fn read(&mut self, schema: &Value, names: &mut Names) {
-        let branches = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
+        let branches = |keyword| elements(schema, keyword);
         for branch in branches("allOf").chain(branches("anyOf")) {
             self.read(branch, names);
         }
@@ -101,6 +101,11 @@ impl Outline {
             is_untyped(schema) || extras.iter().any(|extra| schema.get(extra).is_some_and(|to| to != false));
         self.featureless |= schema.get("type").is_some_and(|kind| kind != "object" && kind != "null");
     }
+}
+
+/// What a schema lists under `keyword`, if anything.
+pub(super) fn elements<'s>(schema: &'s Value, keyword: &str) -> std::slice::Iter<'s, Value> {
+    schema[keyword].as_array().map_or(&[][..], Vec::as_slice).iter()
 }
 
 /// An externally tagged variant's name, and what it holds.

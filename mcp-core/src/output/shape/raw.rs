@@ -26,7 +26,7 @@ impl Shaper<'_, '_> {
         let mark = self.writer.out.len();
         // This also checks the depth, which bounds how often the text is scanned below.
         self.verbatim(text)?;
-        if self.rules.all.is_empty() {
+        if self.rules.is_empty() {
             return Ok(());
         }
         let json = self.writer.out.split_off(mark);

@@ -61,6 +61,10 @@ fn any_node(schema: &mut Value, test: fn(&Node) -> bool) -> bool {
     found
 }
 
+fn or_null(schema: Value) -> Value {
+    json!({ "anyOf": [schema, { "type": "null" }] })
+}
+
 fn flattens_an_enum(node: &Node) -> bool {
     node.contains_key("type") && ["oneOf", "anyOf", "allOf"].iter().any(|keyword| node.contains_key(*keyword))
 }
@@ -91,7 +95,7 @@ struct Editor<'r> {
 
 impl Editor<'_> {
     fn edit(&self, definitions: &mut Definitions, schema: &mut Value) {
-        if !self.rules.all.is_empty() {
+        if !self.rules.is_empty() {
             self.edit_fields(definitions, schema);
             visit_schemas(schema, &mut relax);
         }

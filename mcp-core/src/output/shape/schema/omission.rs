@@ -1,8 +1,9 @@
 //! Room in a schema for the values that `omit` drops.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Editor, MARK, Node};
+use super::{Editor, MARK, Node, or_null};
+use crate::output::shape::outline::elements;
 use crate::output::shape::rule::Keeps;
 
 impl Editor<'_> {
@@ -33,21 +34,22 @@ impl Editor<'_> {
 
     pub(super) fn admit_null_if_omitted(&self, schema: &mut Value) {
         if self.may_be_omitted(schema) && schema["type"] != "null" {
-            *schema = json!({ "anyOf": [schema.take(), { "type": "null" }] });
+            *schema = or_null(schema.take());
         }
     }
 
     pub(super) fn is_omitted(&self, schema: &Value) -> bool {
         let omits = |index: u64| self.rules.all[index as usize].keeps == Keeps::Nothing;
-        let optional = |branches: &Vec<Value>| matches!(branches.as_slice(), [some, none] if self.is_omitted(some) && none["type"] == "null");
-        schema[MARK].as_u64().is_some_and(omits) || schema["anyOf"].as_array().is_some_and(optional)
+        match elements(schema, "anyOf").as_slice() {
+            [some, none] if none["type"] == "null" && self.is_omitted(some) => true,
+            _ => schema[MARK].as_u64().is_some_and(omits),
+        }
     }
 
     fn may_be_omitted(&self, schema: &Value) -> bool {
         let Some(node) = schema.as_object() else { return false };
         let mut omitting = self.rules.all.iter().enumerate().filter(|(_, rule)| rule.keeps == Keeps::Nothing);
-        let mut branches =
-            ["anyOf", "oneOf", "allOf"].iter().filter_map(|keyword| schema[keyword].as_array()).flatten();
+        let mut branches = ["anyOf", "oneOf", "allOf"].iter().flat_map(|keyword| elements(schema, keyword));
         omitting.any(|(index, _)| {
             !self.marked[index] || node.contains_key("$ref") || self.relation(index, node).is_some()
         }) || branches.any(|branch| self.may_be_omitted(branch))

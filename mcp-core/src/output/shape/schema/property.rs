@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Relation;
+use super::{Relation, or_null};
 use crate::arguments::{SchemaFn, visit_schemas};
 use crate::output::inline::is_untyped;
+use crate::output::shape::outline::elements;
 use crate::output::shape::rule::{FieldRule, Rule};
 
 pub(super) struct Property {
@@ -21,7 +22,7 @@ impl Property {
         rule: &Rule,
         field: Option<&FieldRule>,
         relation: Relation,
-        inlined: &mut dyn FnMut(SchemaFn) -> Value,
+        transformed: &mut dyn FnMut(SchemaFn) -> Value,
     ) {
         let is_owned = relation == Relation::Is
             || field.is_some_and(|field| field.known)
@@ -37,12 +38,8 @@ impl Property {
         let Some(field) = field else { return };
         let original = self.schema.clone();
         if let Some(transform) = field.transforms.last() {
-            let transformed = inlined(transform.schema);
-            self.schema = if admits_null(&original) {
-                json!({ "anyOf": [transformed, { "type": "null" }] })
-            } else {
-                transformed
-            };
+            let output = transformed(transform.schema);
+            self.schema = if admits_null(&original) { or_null(output) } else { output };
             self.required &= relation == Relation::Is;
         }
         if let Some(medium) = field.medium {
@@ -61,9 +58,8 @@ impl Property {
 }
 
 fn admits_null(schema: &Value) -> bool {
-    let listed = |keyword: &str| schema[keyword].as_array().into_iter().flatten();
     is_untyped(schema)
         || schema["type"] == "null"
-        || listed("type").any(|kind| kind == "null")
-        || listed("anyOf").chain(listed("oneOf")).any(admits_null)
+        || elements(schema, "type").any(|kind| kind == "null")
+        || elements(schema, "anyOf").chain(elements(schema, "oneOf")).any(admits_null)
 }
