@@ -1,4 +1,4 @@
-//! Redis stops, hangs, forgets and fails over.
+//! Redis stops, hangs, forgets, fills up and fails over.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::log::logged;
 use crate::replicas::fleet::{
     Fleet, Replica, Stream, ask_of_task, code, eventually, start_task, task_with_status, yes,
 };
-use crate::wire::{HANDSHAKE, assert_has};
+use crate::wire::{HANDSHAKE, assert_has, user};
 
 fn budgeted(server: ServerBuilder) -> ServerBuilder {
     server.rate_limit(RateLimit::per_hour(1000))
@@ -168,4 +168,34 @@ async fn a_store_that_is_dropped_closes_its_connections() {
     assert_eq!(clients(), 3);
     drop(replica);
     eventually(async || (clients() == 1).then_some(())).await;
+}
+
+fn fill(redis: &Backend) {
+    redis.ask::<()>(&["CONFIG", "SET", "maxmemory-policy", "noeviction"]);
+    redis.ask::<()>(&["CONFIG", "SET", "maxmemory", "1"]);
+}
+
+#[tokio::test]
+async fn a_full_redis_starts_no_task_or_session_and_lets_a_running_task_finish() {
+    let Fleet { a, b, backend } = Fleet::start().await;
+    let task = start_task(&a.client, "publish").await;
+    task_with_status(&b.client, &task, "input_required").await;
+    fill(&backend);
+
+    let another = ask_of_task(&a.client, "tools/call", json!({ "name": "publish" })).await;
+    assert_eq!(code(&another), "MCP_UNAVAILABLE");
+    assert_eq!(code(&a.client.speaking(HANDSHAKE).initialize().await), "MCP_UNAVAILABLE");
+    let answer = json!({ "taskId": task["taskId"], "inputResponses": { "sure-1": yes() } });
+    ask_of_task(&b.client, "tasks/update", answer).await.result();
+    task_with_status(&b.client, &task, "completed").await;
+}
+
+#[tokio::test]
+async fn a_full_redis_counts_the_calls_of_known_callers_and_admits_no_new_one() {
+    let fleet = Fleet::start().await;
+    let report = async |name| code(&fleet.a.client.caller(user(name, &[])).call("report", json!({})).await);
+    assert_eq!(report("ada").await, "");
+    fill(&fleet.backend);
+    let codes = [report("ada").await, report("ada").await, report("bob").await];
+    assert_eq!(codes, ["", "MCP_RATE_LIMITED", "MCP_UNAVAILABLE"]);
 }

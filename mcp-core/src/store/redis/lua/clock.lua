@@ -18,3 +18,14 @@ local function count(index)
   redis.call('ZREMRANGEBYSCORE', index, '-inf', now)
   return redis.call('ZCARD', index)
 end
+
+--- Over `maxmemory`, Redis judges a script by its first write alone. With this one first, which changes
+--- nothing, a hash that exists can be updated and a new one is refused.
+---@param hash string
+---@param exists boolean
+local function begin_writing(hash, exists)
+  if not exists then
+    redis.call('HSET', hash, '', '')
+  end
+  redis.call('HDEL', hash, '')
+end

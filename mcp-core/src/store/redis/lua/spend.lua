@@ -3,7 +3,9 @@
 local spenders, windows, anonymous_pool = KEYS[1], KEYS[2], KEYS[3]
 local anonymous, most_spenders = ARGV[1] == '1', tonumber(ARGV[2])
 
-if redis.call('EXISTS', windows) == 0 then
+local known = redis.call('EXISTS', windows) == 1
+begin_writing(windows, known)
+if not known then
   local open = count(spenders)
   if anonymous and open >= most_spenders / 2 then
     windows = anonymous_pool

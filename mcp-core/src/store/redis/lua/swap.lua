@@ -16,6 +16,7 @@ if value ~= expected then
   return 'changed'
 end
 if new then
+  begin_writing(slot, value ~= false)
   if not value and not has_room() then
     return 'full'
   end
