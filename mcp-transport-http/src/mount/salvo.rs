@@ -2,6 +2,7 @@
 
 use http::Extensions;
 use http_body_util::BodyExt;
+use salvo_core::http::ReqBody;
 use salvo_core::{Depot, FlowCtrl, Handler, Request, Response, async_trait};
 
 use super::convert::{self, Payload};
@@ -60,8 +61,13 @@ impl Handler for SalvoMount {
             copy(depot, head.extensions_mut());
         }
 
-        let body = request.take_body().into_data_stream();
-        let (parts, payload) = convert::answer(&self.mcp, head, body).await.into_parts();
+        let body = if request.body().is_none() {
+            // Middleware has read it, and Salvo has kept the bytes.
+            ReqBody::Once(request.payload().await.cloned().unwrap_or_default())
+        } else {
+            request.take_body()
+        };
+        let (parts, payload) = convert::answer(&self.mcp, head, body.into_data_stream()).await.into_parts();
         response.status_code(parts.status).headers_mut().extend(parts.headers);
         match payload {
             Payload::Whole(bytes) => *response.body_mut() = bytes.into(),

@@ -52,7 +52,7 @@ async fn launch(run: impl AsyncFnOnce(Start) -> anyhow::Result<()> + Send + 'sta
 
 type Stopped = BoxFuture<'static, ()>;
 
-async fn listening(
+pub(crate) async fn listening(
     serve: impl AsyncFnOnce(TcpListener, McpHttp, Login, Stopped) -> anyhow::Result<()> + Send + 'static,
 ) -> Site {
     launch(async |Start { server, mcp, login, port, stop }| {

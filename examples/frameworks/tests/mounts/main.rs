@@ -7,6 +7,7 @@ mod lambda;
 mod launch;
 mod probes;
 mod programs;
+mod salvo_hoops;
 
 /// The example programs, so that what is tested is what a user copies.
 #[path = "../../src/bin"]
