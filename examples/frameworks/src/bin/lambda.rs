@@ -7,7 +7,9 @@ use std::convert::Infallible;
 use std::env;
 
 use frameworks::{Login, WrongToken};
-use lambda_http::http::{HeaderValue, StatusCode, header};
+use http_body::Body;
+use http_body_util::Either;
+use lambda_http::http::{HeaderMap, HeaderValue, StatusCode, header};
 use lambda_http::tower::ServiceExt;
 use lambda_http::{Request, Response, service_fn};
 use mcp_transport_http::{McpBody, McpHttp};
@@ -18,7 +20,7 @@ async fn main() -> Result<(), lambda_http::Error> {
     let login = Login::new(env::var("ADMIN_TOKEN").ok().as_deref());
     let service = service_fn(|request| route(&mcp, &login, request));
     if env::var("INVOKE_MODE").is_ok_and(|mode| mode == "RESPONSE_STREAM") {
-        lambda_http::run_with_streaming_response(service).await
+        lambda_http::run_with_streaming_response(service.map_response(never_empty)).await
     } else {
         lambda_http::run(service.map_request(without_streams)).await
     }
@@ -29,6 +31,15 @@ async fn main() -> Result<(), lambda_http::Error> {
 pub(crate) fn without_streams(mut request: Request) -> Request {
     request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static("application/json"));
     request
+}
+
+/// A function URL can leave a streamed reply open for minutes if it has no body. Clients ignore this one.
+fn never_empty(mut response: Response<McpBody>) -> Response<Either<McpBody, String>> {
+    if response.status() == StatusCode::NO_CONTENT {
+        *response.status_mut() = StatusCode::OK;
+    }
+    response
+        .map(|body| if body.is_end_stream() { Either::Right("\n".to_owned()) } else { Either::Left(body) })
 }
 
 pub(crate) async fn route(
@@ -46,9 +57,21 @@ pub(crate) async fn route(
         }
     }
     // The gateway has chosen which paths come here, and may have put its stage in front of them.
-    if request.uri().path().ends_with(mcp.metadata_path()) {
-        Ok(mcp.metadata().handle(request).await)
+    let mut response = if request.uri().path().ends_with(mcp.metadata_path()) {
+        mcp.metadata().handle(request).await
     } else {
-        Ok(mcp.handle(request).await)
+        mcp.handle(request).await
+    };
+    join_challenges(response.headers_mut());
+    Ok(response)
+}
+
+/// `lambda_http` gives an HTTP API or a function URL only the first line of a repeated header, and an endpoint
+/// with two schemes sends a challenge for each.
+fn join_challenges(headers: &mut HeaderMap) {
+    let all: Vec<_> = headers.get_all(header::WWW_AUTHENTICATE).iter().map(HeaderValue::as_bytes).collect();
+    if all.len() > 1 {
+        let joined = all.join(&b", "[..]).try_into().expect("each part is valid");
+        headers.insert(header::WWW_AUTHENTICATE, joined);
     }
 }
