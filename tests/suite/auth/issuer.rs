@@ -106,27 +106,35 @@ pub struct Issuer {
     /// Published as `one`.
     pub key: Key,
     pub site: Arc<Mutex<Site>>,
+    /// While a test holds this, answers are decided but not sent.
+    pub stall: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Issuer {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
-        let issuer = Self { url: format!("{origin}/realm"), origin, key: Key::ec(), site: Arc::default() };
+        let (site, stall) = Default::default();
+        let issuer = Self { url: format!("{origin}/realm"), origin, key: Key::ec(), site, stall };
         issuer
             .serve(DISCOVERY, json!({ "issuer": issuer.url, "jwks_uri": format!("{}/keys", issuer.origin) }));
         issuer.publish([issuer.key.jwk("one")]);
 
-        let site = issuer.site.clone();
+        let (site, stall) = (issuer.site.clone(), issuer.stall.clone());
         let app = Router::new().fallback(move |uri: Uri| {
             let mut site = site.lock().unwrap();
             site.requested.push(uri.path().to_owned());
-            std::future::ready(match site.documents.get(uri.path()) {
+            let response = match site.documents.get(uri.path()) {
                 _ if site.down => StatusCode::BAD_GATEWAY.into_response(),
                 Some(Value::String(elsewhere)) => Redirect::temporary(elsewhere).into_response(),
                 Some(document) => document.to_string().into_response(),
                 None => StatusCode::NOT_FOUND.into_response(),
-            })
+            };
+            let stall = stall.clone();
+            async move {
+                drop(stall.lock().await);
+                response
+            }
         });
         tokio::spawn(axum::serve(listener, app).into_future());
         issuer
@@ -142,6 +150,15 @@ impl Issuer {
 
     pub fn requests(&self, path: &str) -> usize {
         self.site.lock().unwrap().requested.iter().filter(|requested| *requested == path).count()
+    }
+
+    pub async fn await_requests(&self, path: &str, count: usize) {
+        let arrival = async {
+            while self.requests(path) < count {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(30), arrival).await.expect("no request came");
     }
 
     pub fn client(&self, configure: impl FnOnce(Jwt) -> Jwt) -> Client {

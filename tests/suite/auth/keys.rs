@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use mcp_transport_http::Jwt;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
 use super::desk;
-use super::issuer::{DISCOVERY, Issuer, Key, pass};
+use super::issuer::{DISCOVERY, Issuer, Key, encode, pass};
 use crate::log::logged;
 use crate::wire::{Client, assert_has};
 
@@ -179,12 +181,52 @@ async fn keys_in_use_are_renewed_before_they_are_too_old() {
 
     pass(400).await;
     assert_eq!(status(&client, &token).await, 200);
-    let renewal = async {
-        while issuer.requests("/keys") < 2 {
-            tokio::time::sleep(Duration::from_millis(5)).await;
-        }
+    issuer.await_requests("/keys", 2).await;
+}
+
+#[tokio::test]
+async fn a_renewal_that_was_frozen_and_failed_does_not_delay_the_next_fetch() {
+    let issuer = Issuer::start().await;
+    let client = issuer.client(|jwt| jwt.jwks_url(format!("{}/keys", issuer.origin)));
+    let token = issuer.token(json!({}));
+    assert_eq!(status(&client, &token).await, 200);
+
+    let frozen = issuer.stall.lock().await;
+    issuer.site.lock().unwrap().down = true;
+    pass(400).await;
+    assert_eq!(status(&client, &token).await, 200);
+    issuer.await_requests("/keys", 2).await;
+
+    pass(400).await;
+    issuer.site.lock().unwrap().down = false;
+    drop(frozen);
+    assert_eq!(status(&client, &token).await, 200);
+}
+
+#[tokio::test]
+async fn a_keys_numbers_may_have_too_many_leading_zeros_or_too_few() {
+    let rewritten = |key: &Key, id: &str, name: &str, change: fn(&[u8]) -> Vec<u8>| {
+        let mut jwk = key.jwk(id);
+        jwk[name] = encode(change(&URL_SAFE_NO_PAD.decode(jwk[name].as_str().unwrap()).unwrap())).into();
+        jwk
     };
-    tokio::time::timeout(Duration::from_secs(30), renewal).await.expect("no renewal");
+    let signed = |number: &[u8]| [&[0], number].concat();
+    let starts_with_zero =
+        |key: &Key| URL_SAFE_NO_PAD.decode(key.jwk("")["x"].as_str().unwrap()).unwrap()[0] == 0;
+    let (issuer, rsa) = (Issuer::start().await, Key::rsa());
+    let ec = std::iter::repeat_with(Key::ec).find(starts_with_zero).unwrap();
+    issuer.publish([
+        rewritten(&rsa, "n", "n", signed),
+        rewritten(&rsa, "e", "e", signed),
+        rewritten(&ec, "y", "y", signed),
+        rewritten(&ec, "x", "x", |number| number[1..].to_vec()),
+    ]);
+    let client = issuer.client(|jwt| jwt);
+    for (key, algorithm, id) in
+        [(&rsa, "RS256", "n"), (&rsa, "RS256", "e"), (&ec, "ES256", "y"), (&ec, "ES256", "x")]
+    {
+        assert_eq!(status(&client, &issuer.token_by(key, algorithm, id)).await, 200, "{id}");
+    }
 }
 
 #[tokio::test]

@@ -23,13 +23,14 @@ pub(super) struct KeyStore {
 }
 
 struct Attempt {
-    ended: Option<Instant>,
+    pause_began: Option<Instant>,
     outcome: Result<Arc<KeySet>, String>,
 }
 
 impl KeyStore {
     pub(super) fn new(source: KeySource, lifetime: Duration) -> Arc<Self> {
-        let last = Attempt { ended: None, outcome: Err("no fetch of the keys has finished".to_owned()) };
+        let last =
+            Attempt { pause_began: None, outcome: Err("no fetch of the keys has finished".to_owned()) };
         Arc::new(Self { source, lifetime, held: RwLock::default(), last: Arc::new(Mutex::new(last)) })
     }
 
@@ -41,7 +42,9 @@ impl KeyStore {
             && let Ok(last) = self.last.clone().try_lock_owned()
             && last.pause_is_over()
         {
-            drop(self.fetch(last));
+            // A host such as Lambda can freeze this fetch, which then fails when it thaws. With the pause
+            // counted from here, the request that thawed it can fetch again.
+            drop(self.fetch(last, Some(Instant::now())));
         }
         (age < self.lifetime).then_some(keys)
     }
@@ -50,13 +53,19 @@ impl KeyStore {
     pub(super) async fn latest(self: &Arc<Self>) -> Result<Arc<KeySet>, AuthError> {
         let mut last = self.last.clone().lock_owned().await;
         if last.pause_is_over() {
-            last = self.fetch(last).await.map_err(AuthError::unavailable)?;
+            last = self.fetch(last, None).await.map_err(AuthError::unavailable)?;
         }
         last.outcome.clone().map_err(AuthError::Unavailable)
     }
 
     /// The task owns the lock, so a caller who hangs up neither cancels the fetch nor lets another start.
-    fn fetch(self: &Arc<Self>, mut last: OwnedMutexGuard<Attempt>) -> JoinHandle<OwnedMutexGuard<Attempt>> {
+    ///
+    /// By default the pause begins at its end, so that all who have waited share its outcome.
+    fn fetch(
+        self: &Arc<Self>,
+        mut last: OwnedMutexGuard<Attempt>,
+        pause_began: Option<Instant>,
+    ) -> JoinHandle<OwnedMutexGuard<Attempt>> {
         let store = self.clone();
         spawn_blocking(move || {
             let outcome = store.source.fetch().map(|keys| store.hold(keys));
@@ -65,7 +74,7 @@ impl KeyStore {
                 Ok(_) => tracing::debug!("fetched the issuer's keys"),
                 Err(cause) => tracing::warn!(cause, "cannot fetch the issuer's keys"),
             }
-            *last = Attempt { ended: Some(Instant::now()), outcome };
+            *last = Attempt { pause_began: pause_began.or(Some(Instant::now())), outcome };
             last
         })
     }
@@ -82,6 +91,6 @@ impl KeyStore {
 
 impl Attempt {
     fn pause_is_over(&self) -> bool {
-        self.ended.is_none_or(|ended| ended.elapsed() >= PAUSE)
+        self.pause_began.is_none_or(|began| began.elapsed() >= PAUSE)
     }
 }
