@@ -33,10 +33,12 @@ pub enum Sessions {
     Required,
 }
 
-/// Why an endpoint could not be built.
+/// Why an endpoint could not be built. It names every problem.
 #[derive(thiserror::Error)]
-#[error("the MCP endpoint cannot be built: {0}")]
-pub struct ConfigError(pub(crate) String);
+#[error("the MCP endpoint cannot be built:\n- {}", .problems.join("\n- "))]
+pub struct ConfigError {
+    problems: Vec<String>,
+}
 
 impl McpHttpBuilder {
     pub(crate) fn new(server: Server) -> Self {
@@ -71,9 +73,9 @@ impl McpHttpBuilder {
         self
     }
 
-    /// Whether to serve pages on `localhost`, such as a developer's inspector. The default is yes.
-    pub fn allow_loopback_origins(mut self, allow: bool) -> Self {
-        self.origins.loopback = allow;
+    /// Refuses pages on `localhost`, such as a developer's inspector, unless another setting allows them.
+    pub fn deny_loopback_origins(mut self) -> Self {
+        self.origins.loopback = false;
         self
     }
 
@@ -104,19 +106,27 @@ impl McpHttpBuilder {
     ///
     /// # Errors
     ///
-    /// If an allowed origin is not a scheme, a host and perhaps a port, or a setting of authentication is
-    /// invalid.
+    /// If an allowed origin is not a scheme, a host and perhaps a port, a setting of authentication is
+    /// invalid, or a setting lacks another that it needs.
     pub fn build(self) -> Result<McpHttp, ConfigError> {
         let Self { server, auth, listed_origins, mut origins, sessions, .. } = self;
         origins.own = server.public_url().and_then(Origin::of_url);
-        for text in listed_origins {
+        let mut problems = Vec::new();
+        for text in &listed_origins {
             let advice =
                 if text == "*" { "use `allow_any_origin`" } else { "write it like https://app.example.com" };
-            let origin =
-                Origin::parse(&text).ok_or_else(|| ConfigError(format!("{text:?} is no origin: {advice}")));
-            origins.listed.push(origin?);
+            match Origin::parse(text) {
+                Some(origin) => origins.listed.push(origin),
+                None => problems.push(format!("{text:?} is no origin: {advice}")),
+            }
         }
-        let guard = auth.build(&server).map_err(ConfigError)?;
+        if origins.credentials && listed_origins.is_empty() {
+            problems.push("`allow_credentials` needs `allow_origins`, and applies to no others".to_owned());
+        }
+        let guard = auth.build(&server, &mut problems);
+        if !problems.is_empty() {
+            return Err(ConfigError { problems });
+        }
         let endpoint = Endpoint {
             server,
             guard,

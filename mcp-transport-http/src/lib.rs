@@ -24,6 +24,8 @@
 //! # Ok(()) }
 //! ```
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod auth;
 mod body;
 mod builder;
@@ -38,9 +40,10 @@ mod request;
 mod response;
 mod service;
 
-#[cfg(feature = "jwt")]
-pub use auth::Jwt;
 pub use auth::{AuthError, Authenticator, BasicAuth, BearerTokens, bearer_token};
+#[cfg(feature = "jwt")]
+pub use auth::{Jwt, JwtClaims};
 pub use body::McpBody;
 pub use builder::{ConfigError, McpHttpBuilder, Sessions};
+pub use http;
 pub use service::McpHttp;

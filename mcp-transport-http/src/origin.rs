@@ -1,8 +1,9 @@
 //! Which web pages may call the endpoint, and the CORS headers that tell their browsers so.
 
+use std::fmt;
 use std::net::IpAddr;
 
-use http::header::{self, HeaderMap, HeaderValue};
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{StatusCode, Uri};
 use mcp_core::transport::Reply;
 
@@ -31,11 +32,22 @@ impl Origin {
         Some(Self { host: host.to_ascii_lowercase(), scheme, port })
     }
 
+    pub(crate) fn is_http(&self) -> bool {
+        matches!(&*self.scheme, "http" | "https")
+    }
+
     pub(crate) fn is_loopback(&self) -> bool {
         let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
         self.host == "localhost"
             || self.host.ends_with(".localhost")
             || address.is_ok_and(|ip| ip.is_loopback())
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}://{}", self.scheme, self.host)?;
+        self.port.map_or(Ok(()), |port| write!(f, ":{port}"))
     }
 }
 
@@ -86,7 +98,7 @@ impl Grant {
         let exposed = HeaderValue::from_static("mcp-session-id, www-authenticate, retry-after");
         response.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, self.origin);
         response.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
-        response.append(header::VARY, HeaderValue::from_static("origin"));
+        add_to_list(response, header::VARY, &HeaderValue::from_static("origin"));
         if self.credentials {
             response.insert(header::ACCESS_CONTROL_ALLOW_CREDENTIALS, HeaderValue::from_static("true"));
         }
@@ -97,8 +109,17 @@ impl Grant {
 pub(crate) fn answer_preflight(request: &HeaderMap, response: &mut HeaderMap) {
     response.insert(header::ACCESS_CONTROL_ALLOW_METHODS, HeaderValue::from_static("POST, GET, DELETE"));
     response.insert(header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("7200"));
-    response.append(header::VARY, HeaderValue::from_static("access-control-request-headers"));
+    response.insert(header::VARY, HeaderValue::from_static("access-control-request-headers"));
     for asked in request.get_all(header::ACCESS_CONTROL_REQUEST_HEADERS) {
-        response.append(header::ACCESS_CONTROL_ALLOW_HEADERS, asked.clone());
+        add_to_list(response, header::ACCESS_CONTROL_ALLOW_HEADERS, asked);
     }
+}
+
+/// On one line, since some gateways keep only the first of a repeated header.
+fn add_to_list(headers: &mut HeaderMap, name: HeaderName, item: &HeaderValue) {
+    let list = headers.get(&name).map_or_else(
+        || item.clone(),
+        |list| [list.as_bytes(), b", ", item.as_bytes()].concat().try_into().expect("both are valid"),
+    );
+    headers.insert(name, list);
 }

@@ -6,13 +6,13 @@ use axum::http::{Request, Response, StatusCode};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use mcp_core::Server;
-use mcp_transport_http::{McpHttp, McpHttpBuilder};
+use mcp_transport_http::McpHttpBuilder;
 use tower_service::Service;
 
 const BROWSER: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,*/*;q=0.8";
 
 fn endpoint(name: &str) -> McpHttpBuilder {
-    McpHttp::builder(Server::builder(name, "1.0.0").build().unwrap())
+    crate::wire::endpoint(Server::builder(name, "1.0.0"))
 }
 
 async fn send(endpoint: McpHttpBuilder, line: &str, headers: &[(&str, &str)]) -> Response<String> {

@@ -45,7 +45,7 @@ async fn host_is_not_checked() {
 
 #[tokio::test]
 async fn loopback_pages_are_served_unless_turned_off() {
-    let strict = Client::to(listing_app().allow_loopback_origins(false));
+    let strict = Client::to(listing_app().deny_loopback_origins());
     for origin in ["http://localhost:6274", "http://127.0.0.1", "https://[::1]:3000", "http://app.localhost"]
     {
         assert_eq!(from(origin, &Client::of(Echo)).await.status, 200, "{origin}");
@@ -90,6 +90,7 @@ async fn a_preflight_allows_what_a_client_asks_for() {
     let reply = browser.header("origin", APP).http("OPTIONS", "").await;
     assert_eq!((reply.status, reply.header("access-control-allow-origin")), (204, Some(APP)));
     assert_eq!(reply.header("access-control-allow-headers"), Some(asked));
+    assert_eq!(reply.header("vary"), Some("access-control-request-headers, origin"));
     assert_has(reply.header("access-control-allow-methods").unwrap(), &["POST"]);
     assert_eq!(browser.header("origin", "https://other.example").http("OPTIONS", "").await.status, 403);
 }

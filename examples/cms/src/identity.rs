@@ -24,7 +24,7 @@ impl Login {
 
 #[async_trait]
 impl Authenticator for Login {
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
         if let Some(admin) = self.admin.authenticate(request).await? {
             return Ok(Some(admin));
         }

@@ -11,15 +11,15 @@ use mcp_core::{CallerContext, async_trait};
 /// Checks the credentials of every request but a CORS preflight, before its body is read.
 ///
 /// ```
-/// use http::request::Parts;
 /// use mcp_core::{CallerContext, async_trait};
+/// use mcp_transport_http::http::request::Parts;
 /// use mcp_transport_http::{AuthError, Authenticator, bearer_token};
 ///
 /// struct ApiKeys(Database);
 ///
 /// #[async_trait]
 /// impl Authenticator for ApiKeys {
-///     async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+///     async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
 ///         let Some(key) = bearer_token(request).filter(|key| key.starts_with("key_")) else {
 ///             return Ok(None);
 ///         };
@@ -36,10 +36,12 @@ use mcp_core::{CallerContext, async_trait};
 pub trait Authenticator: Send + Sync + 'static {
     /// The caller, or `None` to leave the request to the next authenticator.
     ///
+    /// What it puts in the request's extensions, such as a user or a tenant, reaches `#[mcp_param(inject)]`.
+    ///
     /// # Errors
     ///
     /// If the credentials are bad or cannot be checked. That ends the request: nobody else is asked.
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError>;
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError>;
 
     /// The `WWW-Authenticate` challenge of a scheme other than `Bearer`, for which the endpoint writes it.
     fn challenge(&self) -> Option<HeaderValue> {
@@ -59,7 +61,7 @@ pub trait Authenticator: Send + Sync + 'static {
 /// So that the host's own API can share one with the endpoint.
 #[async_trait]
 impl<A: Authenticator + ?Sized> Authenticator for Arc<A> {
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
         A::authenticate(self, request).await
     }
 

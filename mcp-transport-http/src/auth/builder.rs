@@ -41,6 +41,8 @@ impl McpHttpBuilder {
     }
 
     /// Answers every anonymous request with 401. This is the default under OAuth.
+    ///
+    /// It needs an [`authenticator`](Self::authenticator) or [`caller_from`](Self::caller_from).
     pub fn require_authentication(mut self) -> Self {
         self.auth.required = Some(true);
         self
@@ -53,7 +55,8 @@ impl McpHttpBuilder {
     }
 
     /// Turns OAuth on, and sends clients to `issuer` for a token, which an
-    /// [`authenticator`](Self::authenticator) or your middleware must check. For JWTs, `jwt` does both.
+    /// [`authenticator`](Self::authenticator) or the middleware behind [`caller_from`](Self::caller_from) must
+    /// check. For JWTs, `jwt` does both.
     ///
     /// The server needs a `public_url`, and the host must mount the [`metadata`](crate::McpHttp::metadata).
     pub fn authorization_server(mut self, issuer: impl Into<String>) -> Self {
@@ -83,26 +86,42 @@ impl McpHttpBuilder {
 }
 
 impl AuthSettings {
-    pub(crate) fn build(mut self, server: &Server) -> Result<Guard, String> {
-        self.authenticators.iter().try_for_each(|authenticator| authenticator.validate())?;
-        let resource = match self.initial_scopes.take() {
-            None if self.issuers.is_empty() => None,
-            Some(_) if self.issuers.is_empty() => {
-                return Err("`initial_scopes` needs `jwt` or `authorization_server`".to_owned());
-            }
-            scopes => {
-                let scopes = scopes.unwrap_or_else(|| server.scopes());
-                Some(Resource::new(server.public_url(), &self.issuers, &scopes)?)
-            }
-        };
+    /// The guard must not be used if it has added to `problems`.
+    pub(crate) fn build(mut self, server: &Server, problems: &mut Vec<String>) -> Guard {
+        problems.extend(self.authenticators.iter().filter_map(|each| each.validate().err()));
+        problems.extend(self.unmet_needs());
+        let oauth = !self.issuers.is_empty();
+        let resource = oauth.then(|| {
+            let scopes = self.initial_scopes.take().unwrap_or_else(|| server.scopes());
+            Resource::new(server.public_url(), &self.issuers, &scopes, problems)
+        });
         #[cfg(feature = "jwt")]
-        if let (Some(jwt), Some(resource)) = (self.jwt.pop(), &resource) {
-            if !self.jwt.is_empty() {
-                return Err("`jwt` takes one issuer, since the subjects of two could be the same".to_owned());
+        if let Some(resource) = &resource {
+            if self.jwt.len() > 1 {
+                problems
+                    .push("`jwt` takes one issuer, since the subjects of two could be the same".to_owned());
             }
-            self.authenticators.push(Box::new(jwt.build(&resource.url)?));
+            for jwt in self.jwt {
+                self.authenticators.push(Box::new(jwt.build(&resource.url, problems)));
+            }
         }
         let Self { authenticators, caller_from, required, .. } = self;
-        Ok(Guard { authenticators, caller_from, required: required.unwrap_or(resource.is_some()), resource })
+        Guard { authenticators, caller_from, required: required.unwrap_or(oauth), resource }
+    }
+
+    fn unmet_needs(&self) -> impl Iterator<Item = String> + use<> {
+        let identifies = !self.authenticators.is_empty() || self.caller_from.is_some();
+        #[cfg(feature = "jwt")]
+        let identifies = identifies || !self.jwt.is_empty();
+        let oauth = !self.issuers.is_empty();
+        let identity = "an `authenticator`, `jwt` or `caller_from`, or nobody can sign in";
+        [
+            (self.required == Some(true) && !identifies, "require_authentication", identity),
+            (oauth && !identifies, "authorization_server", identity),
+            (self.initial_scopes.is_some() && !oauth, "initial_scopes", "`jwt` or `authorization_server`"),
+        ]
+        .into_iter()
+        .filter(|(unmet, ..)| *unmet)
+        .map(|(_, setting, need)| format!("`{setting}` needs {need}"))
     }
 }

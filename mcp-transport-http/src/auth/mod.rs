@@ -13,5 +13,5 @@ pub use authenticator::{AuthError, Authenticator, bearer_token};
 pub(crate) use builder::AuthSettings;
 pub(crate) use guard::Guard;
 #[cfg(feature = "jwt")]
-pub use jwt::Jwt;
+pub use jwt::{Jwt, JwtClaims};
 pub use secrets::{BasicAuth, BearerTokens};

@@ -9,14 +9,16 @@ use serde_json::json;
 
 use super::challenge::is_scope;
 use crate::media::JSON;
+use crate::origin::{self, Origin};
 use crate::service::Route;
-use crate::{McpBody, McpHttp, origin, response};
+use crate::{McpBody, McpHttp, response};
 
 const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
 
 /// A URL that names a party to OAuth, split where a well-known path goes in.
+#[derive(Default)]
 pub(super) struct Identifier {
-    /// In lower case.
+    /// In lower case, and without a default port.
     pub(super) origin: String,
     /// Without a trailing slash.
     pub(super) path: String,
@@ -26,10 +28,9 @@ impl Identifier {
     pub(super) fn parse(what: &str, url: &str) -> Result<Self, String> {
         let parse = || {
             let uri: Uri = url.parse().ok().filter(|_| !url.contains(['?', '#']))?;
-            let scheme = uri.scheme_str().filter(|scheme| matches!(*scheme, "http" | "https"))?;
-            let authority = uri.authority().filter(|authority| !authority.as_str().contains('@'))?;
-            let origin = format!("{scheme}://{authority}").to_ascii_lowercase();
-            Some(Self { origin, path: uri.path().trim_end_matches('/').to_owned() })
+            let has_user = uri.authority()?.as_str().contains('@');
+            let origin = Origin::of_url(url).filter(|origin| origin.is_http() && !has_user)?;
+            Some(Self { origin: origin.to_string(), path: uri.path().trim_end_matches('/').to_owned() })
         };
         // The URL is not repeated, since the parts that are refused are those that hold secrets.
         parse().ok_or_else(|| format!("{what} must be an http(s) URL without a user, a query or a fragment"))
@@ -52,29 +53,32 @@ impl Resource {
         public_url: Option<&str>,
         issuers: &[String],
         scopes: &[String],
-    ) -> Result<Self, String> {
-        let public_url =
-            public_url.ok_or("OAuth needs the server's `public_url`, which tokens are issued for")?;
-        let Identifier { origin, path } = Identifier::parse("under OAuth, `public_url`", public_url)?;
-        for issuer in issuers {
-            Identifier::parse("an issuer", issuer)?;
-        }
-        if let Some(scope) = scopes.iter().find(|scope| !is_scope(scope)) {
-            return Err(format!("{scope:?} is no OAuth scope: use printable ASCII without spaces or quotes"));
+        problems: &mut Vec<String>,
+    ) -> Self {
+        let identifier = match public_url {
+            Some(url) => Identifier::parse("under OAuth, `public_url`", url),
+            None => Err("OAuth needs the server's `public_url`, which tokens are issued for".to_owned()),
+        };
+        let Identifier { origin, path } =
+            identifier.map_err(|problem| problems.push(problem)).unwrap_or_default();
+        problems.extend(issuers.iter().filter_map(|issuer| Identifier::parse("an issuer", issuer).err()));
+        for scope in scopes.iter().filter(|scope| !is_scope(scope)) {
+            problems
+                .push(format!("{scope:?} is no OAuth scope: use printable ASCII without spaces or quotes"));
         }
         let url = format!("{origin}{path}");
         let mut metadata = json!({ "resource": url, "authorization_servers": issuers, "bearer_methods_supported": ["header"] });
         if !scopes.is_empty() {
             metadata["scopes_supported"] = scopes.into();
         }
-        Ok(Self {
+        Self {
             #[cfg(feature = "jwt")]
             url,
             metadata_url: format!("{origin}{WELL_KNOWN}{path}"),
             scope: scopes.join(" "),
             metadata_path: format!("{WELL_KNOWN}{path}"),
             metadata: metadata.to_string().into(),
-        })
+        }
     }
 
     /// The document is public, so any page may read it.
@@ -107,8 +111,12 @@ impl McpHttp {
     /// ```
     /// # use {axum::Router, mcp_core::Server, mcp_transport_http::McpHttp};
     /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let tokens = mcp_transport_http::BearerTokens::new();
     /// let server = Server::builder("my-site", "1.0.0").public_url("https://example.com/api/mcp").build()?;
-    /// let mcp = McpHttp::builder(server).authorization_server("https://login.example.com").build()?;
+    /// let mcp = McpHttp::builder(server)
+    ///     .authorization_server("https://login.example.com")
+    ///     .authenticator(tokens)
+    ///     .build()?;
     /// assert_eq!(mcp.metadata_path(), "/.well-known/oauth-protected-resource/api/mcp");
     ///
     /// let app: Router = Router::new()

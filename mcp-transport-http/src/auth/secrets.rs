@@ -48,7 +48,7 @@ impl BearerTokens {
 
 #[async_trait]
 impl Authenticator for BearerTokens {
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
         Ok(bearer_token(request).and_then(|token| self.0.find(token.as_bytes())))
     }
 
@@ -91,7 +91,7 @@ impl BasicAuth {
 
 #[async_trait]
 impl Authenticator for BasicAuth {
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
         let pair = credentials(request, "Basic").and_then(|encoded| STANDARD.decode(encoded).ok());
         Ok(pair.and_then(|pair| self.0.find(&pair)))
     }

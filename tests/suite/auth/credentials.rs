@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use axum::body::Body;
-use axum::http::request::Parts;
-use mcp_core::{CallerContext, async_trait};
+use mcp_core::{CallerContext, async_trait, mcp_provider};
+use mcp_transport_http::http::request::Parts;
 use mcp_transport_http::{AuthError, Authenticator, BasicAuth, BearerTokens};
 use serde_json::{Value, json};
 
 use super::{build_error, desk};
 use crate::log::logged;
-use crate::wire::{Client, Reply, assert_has, user};
+use crate::wire::{Client, Reply, assert_has, endpoint, server, user};
 
 /// `editor:pa:ss wörd`
 const BASIC: &str = "Basic ZWRpdG9yOnBhOnNzIHfDtnJk";
@@ -25,15 +25,31 @@ fn basic() -> BasicAuth {
     BasicAuth::new().user("editor", "pa:ss wörd", user("editor", &[]))
 }
 
+#[derive(Clone)]
+struct Tenant(&'static str);
+
+struct Tenants;
+
+#[mcp_provider]
+impl Tenants {
+    #[mcp_tool]
+    fn tenant(&self, #[mcp_param(inject)] tenant: &Tenant) -> &'static str {
+        tenant.0
+    }
+}
+
 struct ApiKey;
 
 #[async_trait]
 impl Authenticator for ApiKey {
-    async fn authenticate(&self, request: &Parts) -> Result<Option<CallerContext>, AuthError> {
+    async fn authenticate(&self, request: &mut Parts) -> Result<Option<CallerContext>, AuthError> {
         tracing::debug!(?request, "a careless host logs the request");
         match request.headers.get("x-api-key").map(|key| key.as_bytes()) {
             None => Ok(None),
-            Some(b"good") => Ok(Some(user("robot", &[]))),
+            Some(b"good") => {
+                request.extensions.insert(Tenant("acme"));
+                Ok(Some(user("robot", &[])))
+            }
             Some(b"down") => Err(AuthError::unavailable("db-7 refused the connection")),
             Some(_) => Err(AuthError::invalid("The key \"é\\\" is revoked\r\nSet-Cookie: a=b")),
         }
@@ -114,6 +130,12 @@ async fn authenticators_come_before_the_host_and_a_refusal_is_final() {
     assert_eq!(admin.principal().await, "admin");
     assert_eq!(admin.header("x-api-key", "good").principal().await, "robot");
     assert_eq!(admin.header("x-api-key", "revoked").whoami().await.status, 401);
+}
+
+#[tokio::test]
+async fn what_an_authenticator_puts_in_the_extensions_is_injected() {
+    let client = Client::to(endpoint(server(Tenants)).authenticator(ApiKey)).header("x-api-key", "good");
+    assert_eq!(client.call("tenant", json!({})).await.text(), "acme");
 }
 
 #[tokio::test]

@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use aws_lc_rs::hmac;
-use mcp_transport_http::{BearerTokens, Jwt};
+use mcp_core::mcp_provider;
+use mcp_transport_http::{BearerTokens, Jwt, JwtClaims};
 use serde_json::{Value, json};
 
 use super::issuer::{Issuer, Key, encode, now};
-use super::{URL, build_error, desk};
+use super::{Desk, URL, build_error, desk};
 use crate::log::logged;
-use crate::wire::{Client, assert_has, user};
+use crate::wire::{self, Client, assert_has, user};
 
 #[track_caller]
-fn assert_invalid(reply: crate::wire::Reply, reason: &str) {
+fn assert_invalid(reply: wire::Reply, reason: &str) {
     assert_has(reply.challenge(), &["resource_metadata=", r#"error="invalid_token""#, reason]);
 }
 
@@ -28,11 +29,34 @@ async fn a_good_token_is_its_subject_with_its_roles_and_scopes() {
     for changes in [
         json!({ "aud": ["https://other.example.com", URL] }),
         json!({ "aud": format!("{URL}/") }),
+        json!({ "aud": "HTTPS://WWW.Example.com/api/mcp" }),
+        json!({ "aud": "https://www.example.com:443/api/mcp" }),
         json!({ "exp": now() - 5, "nbf": now() + 5 }),
     ] {
         assert_eq!(client.bearer(&issuer.token(changes)).principal().await, "user-1");
     }
     assert!(!client.whoami().await.challenge().contains("error="));
+}
+
+struct Organizations;
+
+#[mcp_provider]
+impl Organizations {
+    #[mcp_tool]
+    fn organization(&self, #[mcp_param(inject)] claims: Option<&JwtClaims>) -> String {
+        claims.and_then(|claims| claims["org"].as_str()).unwrap_or("none").to_owned()
+    }
+}
+
+#[tokio::test]
+async fn a_tokens_claims_are_injected_whether_or_not_it_was_seen_before() {
+    let issuer = Issuer::start().await;
+    let endpoint = wire::endpoint(wire::server(Organizations).public_url(URL));
+    let client = Client::to(endpoint.jwt(Jwt::new(&issuer.url)).allow_anonymous());
+    let [acme, other] = ["acme", "other"].map(|org| client.bearer(&issuer.token(json!({ "org": org }))));
+    for (client, expected) in [(&acme, "acme"), (&other, "other"), (&acme, "acme"), (&client, "none")] {
+        assert_eq!(client.call("organization", json!({})).await.text(), expected);
+    }
 }
 
 #[tokio::test]
@@ -47,6 +71,11 @@ async fn each_bad_claim_is_refused_by_name() {
         (json!({ "nbf": "soon" }), "`nbf`"),
         (json!({ "aud": "https://www.example.com" }), "audience"),
         (json!({ "aud": format!("{URL}2") }), "audience"),
+        (json!({ "aud": "https://www.example.com/API/mcp" }), "audience"),
+        (json!({ "aud": "https://www.example.com:8443/api/mcp" }), "audience"),
+        (json!({ "aud": "https://other@www.example.com/api/mcp" }), "audience"),
+        (json!({ "aud": format!("{URL}?tenant=other") }), "audience"),
+        (json!({ "aud": 7 }), "`aud`"),
         (json!({ "aud": [] }), "audience"),
         (json!({ "aud": null }), "`aud`"),
         (json!({ "iss": format!("{}/", issuer.url) }), "issuer is not"),
@@ -56,6 +85,22 @@ async fn each_bad_claim_is_refused_by_name() {
         (json!({ "cnf": { "jkt": "thumbprint" } }), "bound to a key"),
     ] {
         assert_invalid(client.bearer(&issuer.token(changes)).whoami().await, reason);
+    }
+}
+
+#[tokio::test]
+async fn a_token_that_says_it_is_of_another_kind_is_refused() {
+    let issuer = Issuer::start().await;
+    let client = issuer.client(|jwt| jwt);
+    let typed = |typ| issuer.key.sign(json!({ "alg": "ES256", "typ": typ }), &issuer.claims(json!({})));
+    let access = ["at+jwt", "application/AT+JWT", "JWT"].map(typed);
+    for token in access.into_iter().chain([issuer.token(json!({ "typ": "Bearer", "token_use": "access" }))]) {
+        assert_eq!(client.bearer(&token).principal().await, "user-1");
+    }
+    let others = ["logout+jwt", "application/secevent+JWT", "oauth-id-jag+jwt"].map(typed);
+    let identities = [json!({ "typ": "ID" }), json!({ "token_use": "id" })].map(|kind| issuer.token(kind));
+    for token in others.iter().chain(&identities) {
+        assert_invalid(client.bearer(token).whoami().await, "not an access token");
     }
 }
 
@@ -134,8 +179,10 @@ async fn a_token_seen_before_still_expires() {
 #[tokio::test]
 async fn the_hosts_audiences_replace_the_public_url() {
     let issuer = Issuer::start().await;
-    let client = issuer.client(|jwt| jwt.audiences(["api://desk"]));
-    assert_eq!(client.bearer(&issuer.token(json!({ "aud": "api://desk" }))).principal().await, "user-1");
+    let client = issuer.client(|jwt| jwt.audiences(["api://desk", "https://Desk.example.com"]));
+    for audience in ["api://desk", "https://Desk.example.com", "https://desk.example.com"] {
+        assert_eq!(client.bearer(&issuer.token(json!({ "aud": audience }))).principal().await, "user-1");
+    }
     assert_invalid(client.bearer(&issuer.token(json!({}))).whoami().await, "audience");
 }
 
@@ -214,5 +261,8 @@ fn unsafe_settings_stop_the_build() {
         assert_has(&build_error(desk().jwt(jwt)), &[problem]);
     }
     assert_has(&build_error(desk().jwt(jwt()).jwt(jwt())), &["one issuer"]);
+    let all = jwt().leeway(Duration::MAX).algorithms(["HS256", "none"]).jwks_url("/keys");
+    let error = build_error(wire::endpoint(wire::server(Desk)).jwt(all));
+    assert_has(&error, &["`public_url`", "`leeway`", "HS256", "none", "absolute URL"]);
     desk().jwt(Jwt::new("http://login.example.com").allow_insecure_http()).build().unwrap();
 }

@@ -50,7 +50,7 @@ async fn the_challenge_leads_to_the_metadata_under_a_nested_path() {
 
 #[tokio::test]
 async fn the_metadata_route_is_open_to_any_page_and_is_no_endpoint() {
-    let mcp = oauth().allow_loopback_origins(false).build().unwrap();
+    let mcp = oauth().deny_loopback_origins().build().unwrap();
     for (method, status) in [("GET", 200), ("HEAD", 200), ("OPTIONS", 204), ("POST", 405)] {
         let reply = fetch(&mcp, method, PATH).await;
         assert_eq!((reply.status, reply.header("access-control-allow-origin")), (status, Some("*")));
@@ -64,6 +64,7 @@ async fn the_public_url_is_made_canonical() {
     for (url, resource, path) in [
         ("HTTPS://WWW.Example.com/Mcp/", "https://www.example.com/Mcp", "/Mcp"),
         ("https://mcp.example.com:8443/", "https://mcp.example.com:8443", ""),
+        ("https://mcp.example.com:443/mcp", "https://mcp.example.com/mcp", "/mcp"),
         ("http://[::1]:3000", "http://[::1]:3000", ""),
     ] {
         let mcp =
@@ -133,10 +134,34 @@ fn settings_that_oauth_cannot_work_with_stop_the_build() {
         (wire::endpoint(wire::server(Desk)).authorization_server(ISSUER), "needs the server's `public_url`"),
         (at("https://www.example.com/mcp#top"), "`public_url` must be"),
         (at("https://me:pw@www.example.com/mcp"), "`public_url` must be"),
+        (at("https://www.example.com:port/mcp"), "`public_url` must be"),
         (desk().authorization_server("login.example.com"), "an issuer must be"),
         (oauth().initial_scopes(["pages.read pages.review"]), "is no OAuth scope"),
         (desk().initial_scopes(["pages.read"]), "`initial_scopes` needs"),
     ] {
         assert_has(&build_error(endpoint), &[problem]);
     }
+}
+
+#[test]
+fn settings_that_can_have_no_effect_stop_the_build() {
+    let bare = || McpHttp::builder(wire::server(Desk).public_url(URL).build().unwrap());
+    for (endpoint, problem) in [
+        (bare().require_authentication(), "`require_authentication` needs"),
+        (bare().authorization_server(ISSUER).allow_anonymous(), "`authorization_server` needs"),
+        (bare().allow_any_origin().allow_credentials(), "`allow_credentials` needs"),
+    ] {
+        assert_has(&build_error(endpoint), &[problem]);
+    }
+}
+
+#[test]
+fn every_problem_is_reported_at_once() {
+    let endpoint = wire::endpoint(wire::server(Desk))
+        .allow_origins(["one.example", "two.example"])
+        .authenticator(BearerTokens::new().token("", user("ada", &[])))
+        .authorization_server("login.example.com")
+        .initial_scopes(["a b", "c d"]);
+    let problems = ["one.example", "two.example", "is empty", "`public_url`", "an issuer", "a b", "c d"];
+    assert_has(&build_error(endpoint), &problems);
 }

@@ -6,6 +6,8 @@ use std::sync::{PoisonError, RwLock};
 use aws_lc_rs::digest::{SHA256, digest};
 use mcp_core::CallerContext;
 
+use super::JwtClaims;
+
 const CAPACITY: usize = 10_000;
 
 /// A token's SHA-256: the token itself is not kept.
@@ -19,17 +21,20 @@ impl Fingerprint {
     }
 }
 
+/// What a token says.
+pub(super) type Identity = (CallerContext, JwtClaims);
+
 /// Times are in seconds since 1970.
 #[derive(Default)]
-pub(super) struct TokenCache(RwLock<HashMap<Fingerprint, (CallerContext, u64)>>);
+pub(super) struct TokenCache(RwLock<HashMap<Fingerprint, (Identity, u64)>>);
 
 impl TokenCache {
-    pub(super) fn get(&self, token: Fingerprint, now: u64) -> Option<CallerContext> {
+    pub(super) fn get(&self, token: Fingerprint, now: u64) -> Option<Identity> {
         let entries = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        entries.get(&token).filter(|(_, expiry)| now < *expiry).map(|(caller, _)| caller.clone())
+        entries.get(&token).filter(|(_, expiry)| now < *expiry).map(|(identity, _)| identity.clone())
     }
 
-    pub(super) fn insert(&self, token: Fingerprint, caller: CallerContext, expiry: u64, now: u64) {
+    pub(super) fn insert(&self, token: Fingerprint, identity: Identity, expiry: u64, now: u64) {
         let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
         if entries.len() >= CAPACITY {
             // Freeing a quarter at once keeps sweeps rare. A token that is dropped is only verified again.
@@ -39,7 +44,7 @@ impl TokenCache {
                 now < *expiry && kept <= CAPACITY / 4 * 3
             });
         }
-        entries.insert(token, (caller, expiry));
+        entries.insert(token, (identity, expiry));
     }
 }
 
@@ -48,8 +53,9 @@ mod tests {
     use super::*;
 
     fn fill(cache: &TokenCache, tokens: std::ops::Range<usize>, expiry: u64, now: u64) {
+        let identity = (CallerContext::authenticated("a"), JwtClaims::new(&serde_json::json!({})));
         for token in tokens {
-            cache.insert(Fingerprint::of(&token.to_string()), CallerContext::authenticated("a"), expiry, now);
+            cache.insert(Fingerprint::of(&token.to_string()), identity.clone(), expiry, now);
             assert!(cache.0.read().unwrap().len() <= CAPACITY);
         }
     }

@@ -41,7 +41,7 @@ enum Failure {
 }
 
 impl KeySource {
-    pub(super) fn new(jwt: &Jwt) -> Result<Self, String> {
+    pub(super) fn new(jwt: &Jwt, problems: &mut Vec<String>) -> Self {
         let config = Agent::config_builder()
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .timeout_global(Some(TIMEOUT))
@@ -56,8 +56,8 @@ impl KeySource {
             allow_http: jwt.allow_http,
             agent: config.build().into(),
         };
-        source.trusted_origin(source.jwks_url.as_ref().unwrap_or(&source.issuer))?;
-        Ok(source)
+        problems.extend(source.trusted_origin(source.jwks_url.as_ref().unwrap_or(&source.issuer)).err());
+        source
     }
 
     pub(super) fn fetch(&self) -> Result<KeySet, String> {

@@ -1,5 +1,6 @@
-//! JWT access tokens (RFC 9068), checked against the keys that their issuer publishes.
+//! JWT access tokens, checked against the keys that their issuer publishes.
 
+mod audience;
 mod cache;
 mod claims;
 mod fetch;
@@ -10,12 +11,16 @@ mod verify;
 use std::time::Duration;
 
 use claims::ClaimMap;
+pub use claims::JwtClaims;
 
 /// How to check an authorization server's JWT access tokens. Pass it to
 /// [`McpHttpBuilder::jwt`](crate::McpHttpBuilder::jwt).
 ///
 /// A token needs the issuer's signature, its `iss`, this endpoint in its `aud`, and an `exp` that has not
 /// passed. Keys are fetched when the first token arrives, so the host starts while the issuer is down.
+///
+/// Unlike in RFC 9068, `typ` need not be `at+jwt`, which many issuers do not send. A token that says it is of
+/// another kind is refused. A method can read the rest of the token from [`JwtClaims`].
 ///
 /// ```
 /// use mcp_core::Server;
