@@ -36,7 +36,7 @@ pub fn anonymous(body: &(impl AsRef<[u8]> + ?Sized)) -> Incoming<'_> {
 }
 
 pub fn send(server: &Server, incoming: Incoming<'_>) -> Reply {
-    block_on(server.handle_incoming(incoming))
+    block_on(mcp_core::transport::Endpoint::new(server.clone()).answer(incoming))
 }
 
 pub fn ask(server: &Server, incoming: Incoming<'_>) -> Value {

@@ -26,18 +26,23 @@
 //! # Ok(()) }
 //! ```
 //!
+//! Most services need no more than [`Server`], [`CallerContext`], [`ToolError`] and the attributes. A method that
+//! reports progress or asks the user takes an [`McpContext`], and a [`Mixin`] hides the fields of a result.
+//!
 //! This crate has no sockets. `inlay-mcp-transport-http` mounts a server on the router that you have.
+
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // A request flows: envelope → revision → gate → budget → arguments → method → output → audit.
 // `server` leads it from the envelope to the gate, and `action` from there on.
-mod action;
+pub mod action;
 mod arguments;
 pub mod audit;
 mod budget;
 mod caller;
 mod changes;
 mod clock;
-mod confine;
+pub mod confine;
 mod context;
 mod envelope;
 mod gate;
@@ -66,26 +71,26 @@ pub use async_trait::async_trait;
 pub use mcp_macros::{mcp_param, mcp_prompt, mcp_provider, mcp_resource, mcp_tool};
 pub use schemars;
 
-pub use crate::action::{BuiltIn, CallError, Dispatch, Dispatched};
+use crate::action::CallError;
 pub use crate::budget::{Limits, RateLimit};
 pub use crate::caller::CallerContext;
-pub use crate::confine::{ContentRoot, DiskRoot};
-pub use crate::context::{AskError, CallContext, LogLevel};
+pub use crate::context::{AskError, LogLevel, McpContext};
 pub use crate::method::{Icon, Provider, Resource, ResourcePage, ToolError};
-#[cfg(feature = "html")]
-pub use crate::output::LinkResolver;
-pub use crate::output::{Asset, Content, Image, Mapped, Mapper, Message, Mixin, Recipient, RichText};
+pub use crate::output::{Content, Message, Mixin};
 pub use crate::revision::Revision;
 pub use crate::server::{BuildError, Server, ServerBuilder};
 #[cfg(feature = "stdio")]
 pub use crate::stdio::Stdio;
 
-/// The host's own policy around every call. Give one to [`ServerBuilder::hook`].
-pub mod hook {
-    pub use crate::action::{Hook, Invocation, Proceed, Ran};
+/// Ways to shape results beyond a [`Mixin`]: rich text, links, and a rendering of your own.
+pub mod shape {
+    #[cfg(feature = "html")]
+    pub use crate::output::LinkResolver;
+    pub use crate::output::{Asset, Image, Mapped, Mapper, Recipient, RichText};
 }
 
 /// What a transport exchanges with a [`Server`]. You need these only to write a transport.
 pub mod transport {
-    pub use crate::envelope::{Body, Incoming, Messages, Mirror, Mirrored, Reply};
+    pub use crate::envelope::{Body, Incoming, Mirror, Mirrored, Reply, ReplyStream};
+    pub use crate::server::Endpoint;
 }

@@ -21,6 +21,7 @@ use crate::envelope::{Body, Incoming, Reply, notification};
 use crate::lock::lock;
 use crate::method::Kind;
 use crate::revision::{Capabilities, Terms};
+use crate::server::Endpoint;
 use crate::signal::Signal;
 use crate::{CallerContext, Revision, Server};
 
@@ -77,7 +78,7 @@ impl Stdio {
     pub async fn serve(self) -> io::Result<()> {
         let Self { server, caller, extensions, input, output } = self;
         let link = Arc::new(Link {
-            server,
+            endpoint: Endpoint::new(server),
             caller,
             extensions,
             output: Mutex::new(BufWriter::with_capacity(BUFFER, output)),
@@ -90,7 +91,7 @@ impl Stdio {
         let reading = on_thread("mcp-stdin", move || reader.run(BufReader::with_capacity(BUFFER, input)))?;
         let writing = on_thread("mcp-stdout", move || writer.write_queue(queue))?;
 
-        let shutdown = &link.server.0.shutdown;
+        let shutdown = &link.endpoint.server.0.shutdown;
         let read = shutdown.begun.unless_raised(pin!(reading)).await.unwrap_or(Ok(()));
         link.input_ended.raise();
         // Each unanswered request has a sender of its own, so the writer ends with the last reply.
@@ -125,7 +126,7 @@ where
 
 /// What the threads and the tasks share.
 struct Link {
-    server: Server,
+    endpoint: Endpoint,
     caller: CallerContext,
     extensions: Extensions,
     output: Mutex<BufWriter<Box<dyn Write + Send>>>,
@@ -211,7 +212,7 @@ impl Link {
                 self.send(stream, later).await;
             }
             self.input_ended.unless_raised(pin!(tokio::time::sleep(REOPEN))).await?;
-            stream = self.server.open_stream(self.incoming(&[], session)).await;
+            stream = self.endpoint.open_stream(self.incoming(&[], session)).await;
             if let Body::Stream(_) = stream.body {
                 for kind in Kind::ALL {
                     later.send(notification(&kind.list_changed(), &serde_json::json!({}))).await.ok()?;
@@ -243,7 +244,7 @@ impl Reader {
     fn run(mut self, mut input: BufReader<impl Read>) -> io::Result<()> {
         let runtime = self.runtime.clone();
         let _entered = runtime.enter();
-        let limit = self.link.server.request_limit();
+        let limit = self.link.endpoint.request_limit();
         loop {
             // Replies wait only while more requests are at hand. A client that does not read stops us here.
             if !input.buffer().contains(&b'\n') {
@@ -265,8 +266,7 @@ impl Reader {
 
     fn answer(&mut self, line: Vec<u8>, later: Sender<Bytes>) -> io::Result<()> {
         let (link, session) = (Arc::clone(&self.link), Arc::clone(&self.session));
-        let reply =
-            async move { link.server.handle_incoming(link.incoming(line.trim_ascii(), &session)).await };
+        let reply = async move { link.endpoint.answer(link.incoming(line.trim_ascii(), &session)).await };
         let mut reply = Box::pin(reply);
         match reply.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
             Poll::Ready(reply) => return self.reply(reply, later),
@@ -293,8 +293,8 @@ impl Reader {
     fn begin_session(&mut self, session: &str, later: Sender<Bytes>) {
         self.session = session.into();
         self.changes.take().inspect(|earlier| earlier.abort());
-        if self.link.server.notifies_of_changes() {
-            let opening = self.link.server.open_stream(self.link.incoming(&[], session));
+        if self.link.endpoint.notifies_of_changes() {
+            let opening = self.link.endpoint.open_stream(self.link.incoming(&[], session));
             let stream = self.runtime.block_on(opening);
             let (link, session) = (Arc::clone(&self.link), Arc::clone(&self.session));
             self.changes = Some(tokio::spawn(async move {

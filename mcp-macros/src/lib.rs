@@ -53,7 +53,7 @@ pub fn mcp_provider(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `timeout` | Such as `"500ms"`, `"30s"` or `"2m"`, or a `Duration`. |
 /// | `task` | Clients that support tasks get a handle to poll. For others it is a normal call. |
 /// | `task_only` | As `task`, but other clients are refused. |
-/// | `ask_first` | The task starts at `CallContext::start_task`, after the method's first questions. |
+/// | `ask_first` | The task starts at `McpContext::start_task`, after the method's first questions. |
 /// | `pinned` | Listed even on a server with tool search. |
 /// | `ui` | The `ui://` resource that renders its result, in hosts with MCP Apps. |
 /// | `rate_limit` | A `RateLimit` on each caller's calls of this tool. |

@@ -212,7 +212,7 @@ impl Param {
 
     /// The value comes from the server or the host, and never from the client.
     pub(crate) fn is_injected(&self) -> bool {
-        self.keys.set("inject").is_some() || self.is_a("CallerContext") || self.is_a("CallContext")
+        self.keys.set("inject").is_some() || self.is_a("CallerContext") || self.is_a("McpContext")
     }
 }
 

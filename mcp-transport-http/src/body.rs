@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http_body::{Frame, SizeHint};
-use mcp_core::transport::Messages;
+use mcp_core::transport::ReplyStream;
 use tokio::time::{Instant, Sleep};
 
 /// Well under the minute of silence after which proxies close a connection.
@@ -23,7 +23,7 @@ pub struct McpBody {
 #[derive(Debug)]
 struct Events {
     /// Locked only so that the body is `Sync`, which some frameworks ask for.
-    messages: std::sync::Mutex<Messages>,
+    messages: std::sync::Mutex<ReplyStream>,
     /// Set when the stream first goes quiet. Until then, the client may not even have the headers.
     silence: Option<Pin<Box<Sleep>>>,
 }
@@ -40,7 +40,7 @@ impl McpBody {
         Self { ready: Some(bytes), events: None }
     }
 
-    pub(crate) fn events(messages: Messages) -> Self {
+    pub(crate) fn events(messages: ReplyStream) -> Self {
         Self { ready: None, events: Some(Box::new(Events { messages: messages.into(), silence: None })) }
     }
 }

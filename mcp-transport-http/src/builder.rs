@@ -4,10 +4,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use mcp_core::Server;
+use mcp_core::transport::Endpoint;
 
 use crate::auth::AuthSettings;
 use crate::origin::{Origin, OriginPolicy};
-use crate::service::{Endpoint, McpHttp, Route};
+use crate::service::{McpHttp, Route, Shared};
 
 /// Configures an [`McpHttp`]. Start with [`McpHttp::builder`].
 #[must_use]
@@ -127,15 +128,15 @@ impl McpHttpBuilder {
         if !problems.is_empty() {
             return Err(ConfigError { problems });
         }
-        let endpoint = Endpoint {
-            server,
+        let shared = Shared {
+            endpoint: Endpoint::new(server),
             guard,
             origins,
             sessions,
             #[cfg(feature = "explorer")]
             explorer: self.explorer,
         };
-        Ok(McpHttp(Arc::new(endpoint), Route::Mcp))
+        Ok(McpHttp(Arc::new(shared), Route::Mcp))
     }
 }
 

@@ -11,7 +11,7 @@ use http::header::ALLOW;
 use http::request::Parts;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body::Body;
-use mcp_core::transport::{Incoming, Reply};
+use mcp_core::transport::{Endpoint, Incoming, Reply};
 use mcp_core::{CallerContext, Server};
 
 use crate::auth::Guard;
@@ -24,7 +24,7 @@ use crate::{McpBody, McpHttpBuilder, Sessions, request, response};
 ///
 /// It answers on whatever path it is mounted. The [crate's documentation](crate) has an example.
 #[derive(Clone)]
-pub struct McpHttp(pub(crate) Arc<Endpoint>, pub(crate) Route);
+pub struct McpHttp(pub(crate) Arc<Shared>, pub(crate) Route);
 
 /// The OAuth metadata is a service of the same type, so that whatever mounts one mounts the other.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +33,8 @@ pub(crate) enum Route {
     Metadata,
 }
 
-pub(crate) struct Endpoint {
-    pub(crate) server: Server,
+pub(crate) struct Shared {
+    pub(crate) endpoint: Endpoint,
     pub(crate) guard: Guard,
     pub(crate) origins: OriginPolicy,
     pub(crate) sessions: Sessions,
@@ -84,11 +84,11 @@ impl McpHttp {
     }
 }
 
-impl Endpoint {
+impl Shared {
     fn allows(&self, method: &Method) -> bool {
         match *method {
             Method::POST | Method::OPTIONS => true,
-            Method::GET => self.server.notifies_of_changes(),
+            Method::GET => self.endpoint.notifies_of_changes(),
             Method::DELETE => self.sessions == Sessions::Required,
             _ => false,
         }
@@ -123,7 +123,7 @@ impl Endpoint {
             Method::POST if !accepted.json && !accepted.events => {
                 return unacceptable("Accept must allow application/json or text/event-stream");
             }
-            Method::POST => request::read(body, self.server.request_limit()).await?,
+            Method::POST => request::read(body, self.endpoint.request_limit()).await?,
             Method::GET if !accepted.events => return unacceptable("Accept must allow text/event-stream"),
             _ => Bytes::new(),
         };
@@ -138,9 +138,9 @@ impl Endpoint {
         incoming.session_required = self.sessions == Sessions::Required;
         incoming.route = "http";
         Ok(match parts.method {
-            Method::GET => Box::pin(self.server.open_stream(incoming)).await,
-            Method::DELETE => Box::pin(self.server.end_session(incoming)).await,
-            _ => self.server.handle_incoming(incoming).await,
+            Method::GET => Box::pin(self.endpoint.open_stream(incoming)).await,
+            Method::DELETE => Box::pin(self.endpoint.end_session(incoming)).await,
+            _ => self.endpoint.answer(incoming).await,
         })
     }
 }
@@ -162,6 +162,6 @@ impl<B: Body<Data: Send> + Send + 'static> tower_service::Service<Request<B>> fo
 
 impl fmt::Debug for McpHttp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("McpHttp").field("server", &self.0.server).finish_non_exhaustive()
+        f.debug_struct("McpHttp").field("endpoint", &self.0.endpoint).finish_non_exhaustive()
     }
 }

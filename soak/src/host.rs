@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use axum::serve::ListenerExt;
-use mcp_core::{CallContext, CallerContext, Limits, LogLevel, Server, ToolError, mcp_provider};
+use mcp_core::{CallerContext, Limits, LogLevel, McpContext, Server, ToolError, mcp_provider};
 use mcp_transport_http::McpHttp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
@@ -80,7 +80,7 @@ impl Host {
     }
 
     #[mcp_tool]
-    async fn steps(&self, token: &str, caller: &CallerContext, context: &CallContext) -> String {
+    async fn steps(&self, token: &str, caller: &CallerContext, context: &McpContext) -> String {
         let _running = self.enter();
         for step in 0..2 {
             context.progress(step, 2, token);
@@ -96,14 +96,14 @@ impl Host {
     }
 
     #[mcp_tool]
-    async fn hold(&self, context: &CallContext) {
+    async fn hold(&self, context: &McpContext) {
         let _running = self.enter();
         context.progress(0, None, "");
         std::future::pending().await
     }
 
     #[mcp_tool(read_only = false)]
-    async fn store(&self, context: &CallContext) {
+    async fn store(&self, context: &McpContext) {
         self.unfinished_writes.fetch_add(1, Relaxed);
         context.progress(0, None, "");
         tokio::time::sleep(Duration::from_millis(50)).await;
@@ -115,7 +115,7 @@ impl Host {
         &self,
         token: &str,
         caller: &CallerContext,
-        context: &CallContext,
+        context: &McpContext,
     ) -> Result<String, ToolError> {
         let _running = self.enter();
         context.confirm("sure", token).await?;
@@ -124,7 +124,7 @@ impl Host {
 
     /// Logs more than a socket holds.
     #[mcp_tool]
-    async fn chatter(&self, context: &CallContext) {
+    async fn chatter(&self, context: &McpContext) {
         let (_running, line) = (self.enter(), "x".repeat(32 << 10));
         for _ in 0..192 {
             context.log(LogLevel::Info, &line);

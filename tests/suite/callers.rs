@@ -146,7 +146,7 @@ async fn an_extension_is_injected_and_its_absence_fails_closed() {
 
 struct Vault;
 
-type Line = mcp_core::CallContext;
+type Line = mcp_core::McpContext;
 
 #[mcp_provider(required_role = "admin", include = [annex])]
 impl Vault {}

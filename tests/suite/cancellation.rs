@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_core::{CallContext, CallerContext, mcp_provider};
+use mcp_core::{CallerContext, McpContext, mcp_provider};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
@@ -61,7 +61,7 @@ impl Held {
     }
 
     #[mcp_tool(read_only = false)]
-    async fn write(&self, context: &CallContext) -> &'static str {
+    async fn write(&self, context: &McpContext) -> &'static str {
         self.read().await;
         let outcome = if context.is_cancelled() { "was cancelled" } else { "was wanted" };
         self.report.send(outcome).unwrap();
@@ -74,12 +74,12 @@ impl Held {
     }
 
     #[mcp_tool(read_only = false, timeout = Duration::from_secs(30))]
-    async fn timed_write(&self, context: &CallContext) -> &'static str {
+    async fn timed_write(&self, context: &McpContext) -> &'static str {
         self.write(context).await
     }
 
     #[mcp_tool(blocking)]
-    fn blocking_read(&self, context: &CallContext) -> &'static str {
+    fn blocking_read(&self, context: &McpContext) -> &'static str {
         tokio::runtime::Handle::current().block_on(self.write(context))
     }
 

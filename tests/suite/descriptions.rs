@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcp_core::{CallContext, Icon, Resource, ResourcePage, Revision, Server, mcp_provider};
+use mcp_core::{Icon, McpContext, Resource, ResourcePage, Revision, Server, mcp_provider};
 use serde_json::{Value, json};
 
 use crate::events::each;
@@ -51,7 +51,7 @@ impl Gated {
     }
 
     #[mcp_resource(name = self.0, uri = format!("a://{}/{{flag}}", self.0))]
-    fn template(&self, _flag: bool, _context: &CallContext) {}
+    fn template(&self, _flag: bool, _context: &McpContext) {}
 }
 
 async fn introduction(client: &Client) -> Value {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcp_core::{CallContext, Limits, mcp_provider};
+use mcp_core::{Limits, McpContext, mcp_provider};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
@@ -21,7 +21,7 @@ impl Host {
     }
 
     #[mcp_tool]
-    async fn export(&self, context: &CallContext) -> &str {
+    async fn export(&self, context: &McpContext) -> &str {
         let _connection = self.connection.lock().await;
         context.progress(1, 2, "");
         tokio::time::sleep(Duration::from_secs(1)).await;

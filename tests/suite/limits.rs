@@ -168,17 +168,17 @@ async fn no_caller_uses_up_the_memory_of_calls_in_flight() {
     let (ada, bob) = (client.caller(user("ada", &[])), client.caller(user("bob", &[])));
     // It comes in 4 KB, and takes 16 times that once it is parsed.
     let large = json!({ "name": "read", "_meta": { "padding": vec![0; 2000] } });
-    let start = async |client: &Client| {
+    let start = |client: &Client| {
         let (client, large) = (client.clone(), large.clone());
-        let call = tokio::spawn(async move { client.request("tools/call", large).await });
-        assert_eq!(held.next().await, "started");
-        call
+        tokio::spawn(async move { client.request("tools/call", large).await })
     };
-    let first = start(&ada).await;
+    let first = start(&ada);
+    assert_eq!(held.next().await, "started");
     let refused = ada.request("tools/call", large.clone()).await.error().to_string();
     assert_has(&refused, &["MCP_UNAVAILABLE", "bytes in flight", "the limit is 100000"]);
     assert_eq!(ada.call("wait", json!({ "seconds": 0 })).await.text(), "0");
-    let second = start(&bob).await;
+    let second = start(&bob);
+    assert_eq!(held.next().await, "started");
 
     held.release(3);
     for call in [first, second] {

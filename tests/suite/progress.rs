@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_core::transport::{Body, Incoming};
-use mcp_core::{CallContext, CallerContext, LogLevel, mcp_provider};
+use mcp_core::transport::{Body, Endpoint, Incoming};
+use mcp_core::{CallerContext, LogLevel, McpContext, mcp_provider};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
@@ -26,7 +26,7 @@ impl Jobs {
     #[mcp_tool]
     #[mcp_prompt]
     #[mcp_resource(uri = "jobs://count")]
-    fn count(&self, context: &CallContext) -> &str {
+    fn count(&self, context: &McpContext) -> &str {
         context.progress(0, None, "");
         context.progress(2, 3, "two\nlines");
         context.progress(2, 3, "no further");
@@ -35,21 +35,21 @@ impl Jobs {
     }
 
     #[mcp_tool]
-    async fn chatter(&self, context: &CallContext) {
+    async fn chatter(&self, context: &McpContext) {
         context.log(LogLevel::Debug, "fine");
         context.log(LogLevel::Info, 7);
         context.log(LogLevel::Error, "grave");
     }
 
     #[mcp_tool]
-    async fn pause(&self, context: &CallContext) -> &str {
+    async fn pause(&self, context: &McpContext) -> &str {
         context.progress(1, 2, "");
         self.go_on.notified().await;
         "resumed"
     }
 
     #[mcp_tool(read_only = false)]
-    async fn flood(&self, context: &CallContext) -> &str {
+    async fn flood(&self, context: &McpContext) -> &str {
         context.progress(0, FLOOD, "");
         self.go_on.notified().await;
         for step in 1..=FLOOD {
@@ -61,7 +61,7 @@ impl Jobs {
     }
 
     #[mcp_tool(read_only = false, timeout = "1s")]
-    async fn overrun(&self, context: &CallContext) {
+    async fn overrun(&self, context: &McpContext) {
         context.progress(1, 3, "");
         context.cancelled().await;
         context.progress(2, 3, "");
@@ -69,7 +69,7 @@ impl Jobs {
     }
 
     #[mcp_tool(read_only = false)]
-    async fn patient(&self, context: &CallContext) {
+    async fn patient(&self, context: &McpContext) {
         context.progress(1, 2, "");
         context.cancelled().await;
         assert!(context.is_cancelled());
@@ -187,7 +187,9 @@ async fn nothing_follows_the_reply_of_a_write_that_runs_on() {
         .to_string();
     let mut incoming = Incoming::new(request.as_bytes(), CallerContext::anonymous());
     incoming.streams = true;
-    let Body::Stream(mut messages) = server.handle_incoming(incoming).await.body else { panic!("no stream") };
+    let Body::Stream(mut messages) = Endpoint::new(server).answer(incoming).await.body else {
+        panic!("no stream")
+    };
     for expected in ["notifications/progress", "may still finish"] {
         assert_has(&String::from_utf8_lossy(&messages.next().await.unwrap()), &[expected]);
     }

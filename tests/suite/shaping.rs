@@ -3,11 +3,9 @@
 use std::error::Error;
 use std::io::{Read, Seek};
 
+use mcp_core::shape::{LinkResolver, Mapped, Mapper, Recipient};
 use mcp_core::testing::TestClient;
-use mcp_core::{
-    CallerContext, Limits, LinkResolver, Mapped, Mapper, Mixin, Recipient, Revision, Server, ServerBuilder,
-    mcp_provider,
-};
+use mcp_core::{CallerContext, Limits, Mixin, Revision, Server, ServerBuilder, mcp_provider};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::time::Duration;
 
-use mcp_core::{CallContext, mcp_provider};
+use mcp_core::{McpContext, mcp_provider};
 use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -32,7 +32,7 @@ impl Ledger {
     }
 
     #[mcp_tool(read_only = false)]
-    async fn close(&self, context: &CallContext) -> String {
+    async fn close(&self, context: &McpContext) -> String {
         format!("{:?}", context.confirm("sure", "Close the books?").await)
     }
 }

@@ -7,7 +7,7 @@ use std::thread::JoinHandle;
 
 use bytes::Bytes;
 use mcp_core::store::{Budget, Inbox, Owner, Slot, Store, StoreError, Swap};
-use mcp_core::{AskError, CallContext, CallerContext, Limits, Server, ServerBuilder, mcp_provider};
+use mcp_core::{AskError, CallerContext, Limits, McpContext, Server, ServerBuilder, mcp_provider};
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 
@@ -42,7 +42,7 @@ impl Shop {
     }
 
     #[mcp_tool(read_only = false)]
-    async fn write(&self, context: &CallContext) -> &str {
+    async fn write(&self, context: &McpContext) -> &str {
         context.progress(1, 2, "");
         self.go_on.notified().await;
         self.written.fetch_add(1, SeqCst);
@@ -50,7 +50,7 @@ impl Shop {
     }
 
     #[mcp_tool]
-    async fn ask(&self, context: &CallContext) -> Result<&str, AskError> {
+    async fn ask(&self, context: &McpContext) -> Result<&str, AskError> {
         context.confirm("sure", "Sure?").await.map(|()| "confirmed")
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use mcp_core::audit::{AuditError, AuditRecord, AuditSink};
-use mcp_core::{CallContext, CallerContext, Limits, RateLimit, Server, ToolError, async_trait, mcp_provider};
+use mcp_core::{CallerContext, Limits, McpContext, RateLimit, Server, ToolError, async_trait, mcp_provider};
 use mcp_transport_http::McpHttp;
 use serde_json::{Value, json};
 use tokio::time::sleep;
@@ -45,7 +45,7 @@ impl AuditSink for Jobs {
 #[mcp_provider]
 impl Jobs {
     #[mcp_tool(task)]
-    async fn count(&self, to: u64, context: &CallContext) -> Vec<u64> {
+    async fn count(&self, to: u64, context: &McpContext) -> Vec<u64> {
         for step in 1..=to {
             context.progress(step, to, "Counting");
             sleep(10 * SECOND).await;
@@ -61,7 +61,7 @@ impl Jobs {
     }
 
     #[mcp_tool(task, read_only = false)]
-    async fn rewrite(&self, heed: bool, context: &CallContext) -> Result<&str, ToolError> {
+    async fn rewrite(&self, heed: bool, context: &McpContext) -> Result<&str, ToolError> {
         sleep(10 * SECOND).await;
         if heed && context.is_cancelled() {
             return Err(ToolError::new("stopped early"));
@@ -71,7 +71,7 @@ impl Jobs {
     }
 
     #[mcp_tool(task)]
-    async fn survey(&self, context: &CallContext) -> Result<String, ToolError> {
+    async fn survey(&self, context: &McpContext) -> Result<String, ToolError> {
         self.note("began");
         let (who, ()) =
             tokio::try_join!(context.form::<Name>("who", "Who?"), context.confirm("sure", "Sure?"))?;
@@ -79,7 +79,7 @@ impl Jobs {
     }
 
     #[mcp_tool(task, ask_first)]
-    async fn greet(&self, context: &CallContext) -> Result<String, ToolError> {
+    async fn greet(&self, context: &McpContext) -> Result<String, ToolError> {
         let who: Name = context.form("who", "Who?").await?;
         context.start_task().await?;
         sleep(10 * SECOND).await;

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use mcp_core::{CallContext, ToolError, mcp_provider};
+use mcp_core::{McpContext, ToolError, mcp_provider};
 use metrics::{Counter, Gauge, Histogram, Key, KeyName, Metadata, Recorder, SharedString, Unit};
 use opentelemetry::trace::{SpanKind, Status, TracerProvider};
 use opentelemetry_sdk::error::OTelSdkResult;
@@ -19,7 +19,7 @@ struct Site;
 #[mcp_provider]
 impl Site {
     #[mcp_tool]
-    async fn check(&self, fail: bool, context: &CallContext) -> Result<(), ToolError> {
+    async fn check(&self, fail: bool, context: &McpContext) -> Result<(), ToolError> {
         context.progress(1, None, "");
         tokio::task::yield_now().await;
         if fail { Err(ToolError::new("no")) } else { Ok(()) }

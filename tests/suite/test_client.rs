@@ -1,7 +1,7 @@
 //! The client that hosts use in their own tests.
 
 use mcp_core::testing::{TestClient, TestError};
-use mcp_core::{CallContext, LogLevel, Revision, ToolError, mcp_provider};
+use mcp_core::{LogLevel, McpContext, Revision, ToolError, mcp_provider};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
@@ -86,7 +86,7 @@ impl Shelf {
     }
 
     #[mcp_tool(read_only = false)]
-    async fn discard(&self, context: &CallContext) -> Result<String, ToolError> {
+    async fn discard(&self, context: &McpContext) -> Result<String, ToolError> {
         context.log(LogLevel::Error, "asking");
         let Reason { reason } = context.form("why", "Why?").await?;
         context.confirm("sure", "Discard it?").await?;

@@ -1,6 +1,7 @@
 //! All that the CMS offers, and the policy over it.
 
-use mcp_core::{BuiltIn, Server, ServerBuilder};
+use mcp_core::action::BuiltIn;
+use mcp_core::{Server, ServerBuilder};
 
 use crate::audit::AuditLog;
 use crate::compatibility::Compatibility;

@@ -1,6 +1,6 @@
 //! An export of the pages. It can take long, so it is a task for clients that have them.
 
-use mcp_core::{CallContext, mcp_provider};
+use mcp_core::{McpContext, mcp_provider};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ impl Exporter {
         &self,
         /// The `next` of the export before.
         after: Option<String>,
-        context: &CallContext,
+        context: &McpContext,
     ) -> anyhow::Result<Export> {
         let (mut export, mut bytes, mut after) = (Export::default(), 0, after.unwrap_or_default());
         // A page at a time, so that other calls get their turn at the database.

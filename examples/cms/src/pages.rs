@@ -1,6 +1,6 @@
 //! Pages: drafted, published and deleted.
 
-use mcp_core::{CallContext, Server, ToolError, mcp_provider};
+use mcp_core::{McpContext, Server, ToolError, mcp_provider};
 use rusqlite::Row;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -94,7 +94,7 @@ impl Pages {
     async fn delete(
         &self,
         slug: &str,
-        context: &CallContext,
+        context: &McpContext,
         #[mcp_param(inject)] server: &Server,
     ) -> Result<(), ToolError> {
         let title = self.get(slug).await?.summary.title;

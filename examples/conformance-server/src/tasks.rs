@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcp_core::{AskError, CallContext, ToolError, mcp_provider};
+use mcp_core::{AskError, McpContext, ToolError, mcp_provider};
 use tokio::time::sleep;
 
 use crate::forms::Name;
@@ -43,14 +43,14 @@ impl Tasks {
 
     /// Wait for a confirmation. No file is touched.
     #[mcp_tool(task, read_only = true)]
-    async fn confirm_delete(&self, filename: &str, context: &CallContext) -> Result<String, AskError> {
+    async fn confirm_delete(&self, filename: &str, context: &McpContext) -> Result<String, AskError> {
         context.confirm("delete", &format!("Delete {filename}?")).await?;
         Ok(format!("Confirmed for {filename}."))
     }
 
     /// Wait for two answers at once.
     #[mcp_tool(task)]
-    async fn multi_input(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn multi_input(&self, context: &McpContext) -> Result<String, AskError> {
         let (Name { name }, ()) =
             tokio::try_join!(context.form("name", "What is your name?"), context.confirm("go", "Go ahead?"))?;
         Ok(format!("{name} confirmed."))
@@ -58,7 +58,7 @@ impl Tasks {
 
     /// Ask for a name, and only then become a task.
     #[mcp_tool(task_only, ask_first)]
-    async fn test_tool_with_task(&self, context: &CallContext) -> Result<String, ToolError> {
+    async fn test_tool_with_task(&self, context: &McpContext) -> Result<String, ToolError> {
         let Name { name } = context.form("user_name", "What is your name?").await?;
         context.start_task().await?;
         Ok(self.greet(&name))

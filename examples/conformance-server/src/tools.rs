@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mcp_core::{CallContext, Content, LogLevel, ToolError, mcp_provider};
+use mcp_core::{Content, LogLevel, McpContext, ToolError, mcp_provider};
 use serde_json::{Value, json};
 use tokio::time::sleep;
 
@@ -58,7 +58,7 @@ impl Tools {
 
     /// Send three log messages while running.
     #[mcp_tool]
-    async fn test_tool_with_logging(&self, context: &CallContext) -> &str {
+    async fn test_tool_with_logging(&self, context: &McpContext) -> &str {
         for message in ["Tool execution started", "Tool processing data", "Tool execution completed"] {
             context.log(LogLevel::Info, message);
             sleep(STEP).await;
@@ -68,14 +68,14 @@ impl Tools {
 
     /// Send one log message, if the client wants it.
     #[mcp_tool]
-    fn test_logging_tool(&self, context: &CallContext) -> &str {
+    fn test_logging_tool(&self, context: &McpContext) -> &str {
         context.log(LogLevel::Error, "Only for a client that asked for log messages");
         "Logged one message."
     }
 
     /// Report progress three times while running.
     #[mcp_tool]
-    async fn test_tool_with_progress(&self, context: &CallContext) -> &str {
+    async fn test_tool_with_progress(&self, context: &McpContext) -> &str {
         for done in [0, 50, 100] {
             context.progress(done, 100, "");
             sleep(STEP).await;

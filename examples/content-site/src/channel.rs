@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, ensure};
-use mcp_core::{ContentRoot, DiskRoot};
+use mcp_core::confine::{ContentRoot, DiskRoot};
 use rusqlite::Result;
 
 use crate::{

@@ -1,7 +1,8 @@
 //! From the bytes of one file to a [`Document`].
 
 use anyhow::{Context, ensure};
-use mcp_core::{Asset, ContentRoot, Image, RichText};
+use mcp_core::confine::ContentRoot;
+use mcp_core::shape::{Asset, Image, RichText};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;

@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use mcp_core::ContentRoot;
+use mcp_core::confine::ContentRoot;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 const SCHEME: &str = "content:";

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mcp_core::{Asset, Image, RichText};
+use mcp_core::shape::{Asset, Image, RichText};
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use schemars::JsonSchema;
 use serde::Serialize;

@@ -4,7 +4,7 @@
 //! takes either slash. Encoded, it resolves to itself.
 #![no_main]
 
-use mcp_core::ContentRoot;
+use mcp_core::confine::ContentRoot;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 
 const ROOT: &str = "/content/site";

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use arbitrary::Arbitrary;
 use fuzz::{ask, server, stateless, text};
 use mcp_core::transport::Incoming;
-use mcp_core::{CallContext, CallerContext, Server, ToolError, mcp_provider};
+use mcp_core::{CallerContext, McpContext, Server, ToolError, mcp_provider};
 use serde_json::{Value, json};
 
 struct Pages;
@@ -17,7 +17,7 @@ struct Pages;
 #[mcp_provider]
 impl Pages {
     #[mcp_tool(read_only = false)]
-    async fn erase(&self, page: &str, context: &CallContext) -> Result<String, ToolError> {
+    async fn erase(&self, page: &str, context: &McpContext) -> Result<String, ToolError> {
         context.confirm("sure", "Erase it?").await?;
         Ok(page.to_owned())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use mcp_core::{AskError, CallContext, Content, LogLevel, ToolError, mcp_provider};
+use mcp_core::{AskError, Content, LogLevel, McpContext, ToolError, mcp_provider};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -70,14 +70,14 @@ impl Shop {
 
     /// Refund an order, after asking why.
     #[mcp_tool(read_only = false)]
-    async fn refund(&self, order: u32, context: &CallContext) -> Result<String, AskError> {
+    async fn refund(&self, order: u32, context: &McpContext) -> Result<String, AskError> {
         let Reason { reason } = context.form("reason", "Why is it <b>refunded</b>?").await?;
         Ok(format!("Refunded {order}: {reason}"))
     }
 
     /// Count the stock until cancelled.
     #[mcp_tool(read_only = false, destructive = false)]
-    async fn count_stock(&self, context: &CallContext) {
+    async fn count_stock(&self, context: &McpContext) {
         context.log(LogLevel::Warning, "Shelf <i>3</i> is empty");
         context.progress(3, 10, "Counting");
         context.cancelled().await;
@@ -92,13 +92,13 @@ impl Shop {
 
     /// Close the books, as a task.
     #[mcp_tool(task_only, read_only = false)]
-    async fn close_books(&self, context: &CallContext) -> Result<&str, AskError> {
+    async fn close_books(&self, context: &McpContext) -> Result<&str, AskError> {
         context.confirm("sure", "Close the books?").await.map(|()| "Closed")
     }
 
     /// Send the user to a page.
     #[mcp_tool]
-    async fn visit(&self, url: &str, context: &CallContext) -> Result<(), AskError> {
+    async fn visit(&self, url: &str, context: &McpContext) -> Result<(), AskError> {
         context.open_url("page", "Open this page.", url).await
     }
 

@@ -7,14 +7,15 @@ use serde_json::json;
 use super::dispatch::call_tool;
 use crate::envelope::to_json;
 use crate::json::Json;
-use crate::method::{Body, Call, Outcome, Registry, must_be_send};
+use crate::method::{Body, Call, Registry, Returned, must_be_send};
 use crate::output::{Output, plain};
 use crate::{Provider, Revision};
 
 /// A ready resource, to give to [`ServerBuilder::provider`](crate::ServerBuilder::provider).
 ///
 /// ```
-/// use mcp_core::{BuiltIn, Server};
+/// use mcp_core::action::BuiltIn;
+/// use mcp_core::Server;
 ///
 /// let builder = Server::builder("cms", "1.0.0")
 ///     .provider(BuiltIn::manifest("cms://system/manifest").authenticated())
@@ -85,7 +86,7 @@ impl Provider for BuiltIn {
 
 // Both are text, since their parts are shaped already and must not be shaped twice.
 
-fn manifest(call: &Call<'_>) -> Outcome {
+fn manifest(call: &Call<'_>) -> Returned {
     let view = call.sender.view();
     let actions = view.tools().filter(|tool| tool.placement.is_hosts()).map(|tool| {
         // Two objects with no key in common, as one.
@@ -95,7 +96,7 @@ fn manifest(call: &Call<'_>) -> Outcome {
     plain(Output::Text(format!(r#"{{"actions":[{}]}}"#, actions.collect::<Vec<_>>().join(","))), call)
 }
 
-async fn snapshot(call: &Call<'_>) -> Outcome {
+async fn snapshot(call: &Call<'_>) -> Returned {
     let tools: Vec<_> = call.sender.view().tools().filter(|tool| tool.action.snapshot).cloned().collect();
     let (mut parts, mut errors) = (Vec::new(), json!({}));
     let limit = call.sender.settings().limits.result_bytes;

@@ -44,7 +44,8 @@ impl Server {
     /// expose.
     ///
     /// ```
-    /// # use mcp_core::{CallError, CallerContext, Server, mcp_provider};
+    /// # use mcp_core::action::CallError;
+    /// # use mcp_core::{CallerContext, Server, mcp_provider};
     /// # struct Pages;
     /// #[mcp_provider]
     /// impl Pages {

@@ -12,7 +12,7 @@ use crate::{CallError, CallerContext, ToolError};
 /// Runs around every method, by whichever route it is called, once gate, budget and arguments have passed.
 ///
 /// ```
-/// use mcp_core::hook::{Hook, Invocation, Proceed, Ran};
+/// use mcp_core::action::{Hook, Invocation, Proceed, Ran};
 /// use mcp_core::{ToolError, async_trait};
 ///
 /// struct TrustGrant;

@@ -1,4 +1,7 @@
-//! The one way to a method, for MCP and for the host's own API: budget, arguments, hooks, method, audit.
+//! Tools as actions, which MCP and your own API share.
+//!
+//! [`Server::dispatch`](crate::Server::dispatch) calls one in process, and a [`Hook`] runs around every call.
+//! Both routes take the same steps: budget, arguments, hooks, method, audit.
 
 mod builtin;
 mod dispatch;

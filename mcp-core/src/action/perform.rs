@@ -10,9 +10,9 @@ use tracing::{Instrument, Span};
 
 use super::CallError;
 use super::hook::{self, Invocation};
-use crate::CallContext;
+use crate::McpContext;
 use crate::audit::Entry;
-use crate::method::{Call, Cause, Method, Outcome, Settled, ToolError};
+use crate::method::{Call, Cause, Method, Returned, Settled, ToolError};
 use crate::signal::Signal;
 use crate::store::{Budget, Owner};
 
@@ -138,7 +138,7 @@ impl Method {
         }
     }
 
-    async fn run(self: &Arc<Self>, call: &Call<'_>, entry: &Entry) -> Outcome {
+    async fn run(self: &Arc<Self>, call: &Call<'_>, entry: &Entry) -> Returned {
         if self.write {
             entry.start_write().await.map_err(ToolError::settled)?;
         }
@@ -161,7 +161,7 @@ impl Method {
 /// Lets a write know that it is past its timeout, even if nobody is waiting for it any more.
 async fn warn_at(
     deadline: Option<Instant>,
-    context: Option<&CallContext>,
+    context: Option<&McpContext>,
     work: impl Future<Output = Settled>,
 ) -> Settled {
     let mut work = pin!(work);

@@ -51,7 +51,7 @@ pub struct AuditRecord {
     pub at: SystemTime,
     /// Who called, or `None` if they were anonymous.
     pub principal: Option<String>,
-    /// How the call came: `http`, `stdio`, or the route given to a [`Dispatch`](crate::Dispatch).
+    /// How the call came: `http`, `stdio`, or the route given to a [`Dispatch`](crate::action::Dispatch).
     pub route: &'static str,
     /// The kind of call, as MCP names it, such as `tools/call` or `resources/read`.
     pub method: &'static str,

@@ -4,10 +4,10 @@ use super::path;
 
 /// The part of a content tree that a client may see, such as one channel or tenant.
 ///
-/// It works on paths alone and touches no store. For files, see [`DiskRoot`](crate::DiskRoot).
+/// It works on paths alone and touches no store. For files, see [`DiskRoot`](crate::confine::DiskRoot).
 ///
 /// ```
-/// use mcp_core::ContentRoot;
+/// use mcp_core::confine::ContentRoot;
 ///
 /// let site = ContentRoot::new("/content/site");
 /// assert_eq!(site.resolve("news/caf%C3%A9").as_deref(), Some("/content/site/news/café"));

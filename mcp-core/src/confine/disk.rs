@@ -11,7 +11,7 @@ use super::path;
 /// before the file is opened, so do not root it in a folder that untrusted processes write to.
 ///
 /// ```
-/// use mcp_core::DiskRoot;
+/// use mcp_core::confine::DiskRoot;
 ///
 /// let sources = DiskRoot::new("src")?;
 /// assert!(sources.resolve("lib.rs").is_some());

@@ -95,7 +95,7 @@ mod on_disk {
     use std::os::unix::fs::symlink;
 
     use super::{Rng, hostile_path};
-    use crate::DiskRoot;
+    use crate::confine::DiskRoot;
 
     /// `site` holds a page, a link to itself and links to its sibling.
     fn site() -> (tempfile::TempDir, DiskRoot) {

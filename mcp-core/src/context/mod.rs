@@ -23,18 +23,18 @@ use crate::{Revision, ToolError};
 
 /// Lets a method report progress, log to its client, ask the user something, and see a cancellation.
 ///
-/// A method receives it by taking a `&CallContext` parameter, which never appears on the wire. Its reply
+/// A method receives it by taking an `&McpContext` parameter, which never appears on the wire. Its reply
 /// becomes a stream only if something is sent.
 ///
 /// ```
-/// # use mcp_core::{CallContext, ToolError, mcp_provider};
+/// # use mcp_core::{McpContext, ToolError, mcp_provider};
 /// # struct Pages;
 /// # impl Pages { async fn reindex_one(&self, _: u64) {} }
 /// #[mcp_provider]
 /// impl Pages {
 ///     /// Rebuild the search index.
 ///     #[mcp_tool(read_only = false)]
-///     async fn reindex(&self, context: &CallContext) -> Result<(), ToolError> {
+///     async fn reindex(&self, context: &McpContext) -> Result<(), ToolError> {
 ///         context.confirm("reindex", "Search will be down for a minute. Go ahead?").await?;
 ///         for page in 1..=100 {
 ///             self.reindex_one(page).await;
@@ -44,7 +44,7 @@ use crate::{Revision, ToolError};
 ///     }
 /// }
 /// ```
-pub struct CallContext {
+pub struct McpContext {
     sender: Arc<Sender>,
     pub(crate) terms: Terms,
     pub(crate) cancellation: Arc<Signal>,
@@ -97,7 +97,7 @@ struct Progress<'a> {
     message: &'a str,
 }
 
-impl CallContext {
+impl McpContext {
     /// A context that sends nothing, until it is given the means.
     pub(crate) fn new(sender: &Arc<Sender>, method: &Method, line: Line) -> Self {
         Self {
@@ -176,8 +176,8 @@ impl CallContext {
     }
 }
 
-impl fmt::Debug for CallContext {
+impl fmt::Debug for McpContext {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CallContext").field("cancelled", &self.is_cancelled()).finish_non_exhaustive()
+        f.debug_struct("McpContext").field("cancelled", &self.is_cancelled()).finish_non_exhaustive()
     }
 }

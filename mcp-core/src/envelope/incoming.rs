@@ -6,7 +6,7 @@ use http::Extensions;
 
 use crate::CallerContext;
 
-/// The input of [`Server::handle_incoming`](crate::Server::handle_incoming).
+/// The input of [`Endpoint::answer`](crate::transport::Endpoint::answer).
 #[non_exhaustive]
 pub struct Incoming<'a> {
     /// One JSON-RPC message, or a batch of them.

@@ -85,7 +85,7 @@ impl RequestId {
     }
 }
 
-pub(crate) enum Message<'a> {
+pub(crate) enum RpcMessage<'a> {
     Request {
         id: RequestId,
         method: Cow<'a, str>,
@@ -106,7 +106,7 @@ pub(crate) enum Message<'a> {
     },
 }
 
-impl<'a> Message<'a> {
+impl<'a> RpcMessage<'a> {
     pub(crate) fn parse(text: &'a str, depth: usize) -> Self {
         let message = json::parse(text, depth).map_err(|error| match error {
             ParseError::Expected(..) => RpcError::parse(error),

@@ -9,10 +9,10 @@ mod stream;
 
 pub(crate) use error::RpcError;
 pub use incoming::{Incoming, Mirror, Mirrored};
-pub(crate) use message::{Frame, Message, Params, RequestId, frame};
+pub(crate) use message::{Frame, Params, RequestId, RpcMessage, frame};
 pub use reply::{Body, Reply};
 pub(crate) use result::{Freshness, ResultWriter, to_json};
-pub use stream::Messages;
 pub(crate) use stream::Outbox;
+pub use stream::ReplyStream;
 #[cfg(feature = "stdio")]
 pub(crate) use stream::notification;

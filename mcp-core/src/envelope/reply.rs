@@ -5,7 +5,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::StatusCode;
 
-use super::{Messages, RequestId, RpcError, to_json};
+use super::{ReplyStream, RequestId, RpcError, to_json};
 use crate::CallError;
 
 /// The server's answer to one [`Incoming`](super::Incoming).
@@ -32,7 +32,7 @@ pub enum Body {
     /// One JSON-RPC message or batch, on one line.
     Json(Bytes),
     /// Several messages, as they come. Dropping it is a hang-up.
-    Stream(Messages),
+    Stream(ReplyStream),
 }
 
 impl Reply {

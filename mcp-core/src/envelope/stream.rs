@@ -115,7 +115,7 @@ impl Outbox {
 }
 
 /// The JSON-RPC messages of a [`Body::Stream`], each on one line. The last is the reply itself, if any.
-pub struct Messages {
+pub struct ReplyStream {
     outbox: Arc<Outbox>,
     /// It is polled as the stream is read.
     work: Option<Pin<Box<dyn Future<Output = Reply> + Send>>>,
@@ -130,7 +130,7 @@ struct Ready {
     last: Option<Reply>,
 }
 
-impl Messages {
+impl ReplyStream {
     pub(crate) fn new(outbox: Arc<Outbox>, work: impl Future<Output = Reply> + Send + 'static) -> Self {
         Self { outbox, work: Some(Box::pin(work)), ready: Box::default() }
     }
@@ -211,14 +211,14 @@ impl Messages {
     }
 }
 
-impl Drop for Messages {
+impl Drop for ReplyStream {
     fn drop(&mut self) {
         self.end_input();
     }
 }
 
-impl fmt::Debug for Messages {
+impl fmt::Debug for ReplyStream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Messages").finish_non_exhaustive()
+        f.debug_struct("ReplyStream").finish_non_exhaustive()
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use parse::{ParseError, parse};
 /// The key under which serde_json passes a number's digits when `arbitrary_precision` is on.
 pub(crate) const NUMBER_TOKEN: &str = "$serde_json::private::Number";
 
-/// The name by which `RawValue` asks a deserializer for its JSON text.
+/// The name under which a `RawValue` passes its JSON text through serde.
 pub(crate) const RAW_TOKEN: &str = "$serde_json::private::RawValue";
 
 /// What both of those start with.

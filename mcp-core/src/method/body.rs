@@ -8,11 +8,11 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::Poll;
 
-use super::{Call, Outcome, ToolError};
+use super::{Call, Returned, ToolError};
 use crate::CallError;
 
-type Running<'a> = Pin<Box<dyn Future<Output = Outcome> + Send + 'a>>;
-type SyncFn = dyn for<'a> Fn(&'a Call<'a>) -> Outcome + Send + Sync;
+type Running<'a> = Pin<Box<dyn Future<Output = Returned> + Send + 'a>>;
+type SyncFn = dyn for<'a> Fn(&'a Call<'a>) -> Returned + Send + Sync;
 
 /// Reads the arguments, calls the method and renders what it returns.
 #[doc(hidden)]
@@ -36,14 +36,14 @@ impl<P: Send + Sync> Start for (Arc<P>, for<'a> fn(&'a Arc<P>, &'a Call<'a>) -> 
 
 /// Boxes a method's future. Its name is what the compiler quotes when the future is not `Send`.
 #[doc(hidden)]
-pub fn must_be_send<'a>(future: impl Future<Output = Outcome> + Send + 'a) -> Running<'a> {
+pub fn must_be_send<'a>(future: impl Future<Output = Returned> + Send + 'a) -> Running<'a> {
     Box::pin(future)
 }
 
 impl Body {
     pub fn sync<P: Send + Sync + 'static>(
         provider: &Arc<P>,
-        method: for<'a> fn(&'a Arc<P>, &'a Call<'a>) -> Outcome,
+        method: for<'a> fn(&'a Arc<P>, &'a Call<'a>) -> Returned,
     ) -> Self {
         let provider = Arc::clone(provider);
         Self(Erased::Sync(Box::new(move |call| method(&provider, call))))
@@ -61,7 +61,7 @@ impl Body {
     }
 
     /// Runs the method to its end, or to a question that only a later round can answer.
-    pub(crate) async fn run(&self, call: &Call<'_>) -> Outcome {
+    pub(crate) async fn run(&self, call: &Call<'_>) -> Returned {
         let Erased::Async(method) = &self.0 else { return self.run_sync(call) };
         let mut running = method.start(call);
         let stepped = poll_fn(|cx| match running.as_mut().poll(cx) {
@@ -74,7 +74,7 @@ impl Body {
         catch_panic(stepped).await.map_err(ToolError::internal)?
     }
 
-    pub(crate) fn run_sync(&self, call: &Call<'_>) -> Outcome {
+    pub(crate) fn run_sync(&self, call: &Call<'_>) -> Returned {
         let Erased::Sync(method) = &self.0 else {
             return Err(ToolError::internal("an async method cannot be `blocking`".to_owned()));
         };

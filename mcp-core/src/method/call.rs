@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Method, ToolError};
-use crate::CallContext;
+use crate::McpContext;
 use crate::arguments::{deserialize_flattened, deserialize_named};
 use crate::budget::Permit;
 use crate::context::Line;
@@ -24,7 +24,7 @@ pub struct Call<'a> {
     /// Checked and repaired, by the time that the method sees them.
     pub(crate) arguments: Json<'a>,
     /// Only for a method that takes one.
-    pub(crate) context: Option<Arc<CallContext>>,
+    pub(crate) context: Option<Arc<McpContext>>,
     /// Only where something could cancel the call, or could see that it was.
     pub(crate) cancellation: Option<Arc<Signal>>,
     /// Lets a notification find the call for as long as the method runs, which may be past a hang-up.
@@ -51,12 +51,12 @@ impl<'a> Call<'a> {
     /// A call with no client to tell or ask. It has a yes to each of the `confirmed` questions.
     pub(crate) fn unattended(mut self, method: &Method, confirmed: Vec<String>) -> Self {
         if method.interactive {
-            self.attach(CallContext::new(&self.sender, method, Line::Confirmed(confirmed)));
+            self.attach(McpContext::new(&self.sender, method, Line::Confirmed(confirmed)));
         }
         self
     }
 
-    pub(crate) fn attach(&mut self, context: CallContext) -> Arc<CallContext> {
+    pub(crate) fn attach(&mut self, context: McpContext) -> Arc<McpContext> {
         self.cancellation = Some(Arc::clone(&context.cancellation));
         Arc::clone(self.context.insert(Arc::new(context)))
     }

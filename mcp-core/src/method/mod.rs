@@ -57,7 +57,7 @@ impl<P: Provider> Provider for Arc<P> {
 }
 
 /// What a method gave.
-pub(crate) type Outcome = Result<Output, ToolError>;
+pub(crate) type Returned = Result<Output, ToolError>;
 /// What its caller may know of that.
 pub(crate) type Settled = Result<Output, CallError>;
 
@@ -77,7 +77,7 @@ pub(crate) struct Method {
     pub(crate) rate_limit: Option<RateLimit>,
     pub(crate) task: TaskPolicy,
     expose_errors: bool,
-    /// It takes a [`CallContext`](crate::CallContext).
+    /// It takes an [`McpContext`](crate::McpContext).
     pub(crate) interactive: bool,
     /// The methods that suggest values for its arguments, by the argument's name.
     pub(crate) completers: Vec<(String, Arc<Method>)>,

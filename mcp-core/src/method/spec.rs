@@ -13,7 +13,7 @@ use crate::envelope::Freshness;
 use crate::gate::Gate;
 use crate::search::Placement;
 use crate::task::TaskPolicy;
-use crate::{CallContext, CallerContext, RateLimit};
+use crate::{CallerContext, McpContext, RateLimit};
 
 /// Collects the methods of providers.
 #[doc(hidden)]
@@ -179,7 +179,7 @@ impl Spec {
     }
 
     pub fn injects<T: 'static>(&mut self) {
-        self.interactive |= TypeId::of::<T>() == TypeId::of::<CallContext>();
+        self.interactive |= TypeId::of::<T>() == TypeId::of::<McpContext>();
     }
 
     /// The class of a block, for an action of one of its parts.
@@ -254,7 +254,7 @@ impl Spec {
 pub trait Ours: 'static {}
 
 impl Ours for CallerContext {}
-impl Ours for CallContext {}
+impl Ours for McpContext {}
 
 /// Model APIs reject other names, such as those with a dot.
 pub(super) fn ensure_portable(name: &str) -> Result<(), String> {

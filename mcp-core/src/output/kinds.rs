@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::probe::Probe;
 use super::{Content, MOST_SUGGESTIONS, Message, Output, plain};
-use crate::method::{Call, Outcome};
+use crate::method::{Call, Returned};
 use crate::{CallError, ResourcePage, ToolError};
 
 // Is the resource there?
@@ -56,7 +56,7 @@ impl<const N: usize> Binary for &[u8; N] {
 }
 
 pub trait RenderBinary<T: Binary> {
-    fn render(&self, value: T, call: &Call<'_>) -> Outcome {
+    fn render(&self, value: T, call: &Call<'_>) -> Returned {
         plain(Output::Bytes(value.into_bytes()), call)
     }
 }
@@ -91,11 +91,11 @@ conversation! {
     Vec<Content> => |blocks| blocks.into_iter().map(Message::user).collect();
 }
 
-pub fn render_prompt<T: Conversation>(value: T, call: &Call<'_>) -> Outcome {
+pub fn render_prompt<T: Conversation>(value: T, call: &Call<'_>) -> Returned {
     plain(Output::Messages(value.into_messages()), call)
 }
 
-pub fn render_page(page: ResourcePage, call: &Call<'_>) -> Outcome {
+pub fn render_page(page: ResourcePage, call: &Call<'_>) -> Returned {
     plain(Output::Page(page), call)
 }
 
@@ -114,7 +114,7 @@ impl<T: IntoIterator<Item: ToString>> Suggestions for T {
     }
 }
 
-pub fn render_suggestions<T: Suggestions>(values: T, call: &Call<'_>) -> Outcome {
+pub fn render_suggestions<T: Suggestions>(values: T, call: &Call<'_>) -> Returned {
     // One more than a reply may hold tells that there are more.
     plain(Output::Suggestions(values.into_suggestions(MOST_SUGGESTIONS + 1)), call)
 }

@@ -12,7 +12,8 @@ use super::Recipient;
 /// limits. Strings, content blocks and errors do not pass through it.
 ///
 /// ```
-/// use mcp_core::{Mapped, Mapper, Recipient, Server};
+/// use mcp_core::shape::{Mapped, Mapper, Recipient};
+/// use mcp_core::Server;
 /// use serde_json::{Value, json};
 ///
 /// struct Envelope;

@@ -18,7 +18,7 @@ use serde::Serialize;
 use super::{Content, Output, render};
 use crate::ToolError;
 use crate::arguments::SchemaFn;
-use crate::method::{Call, Outcome};
+use crate::method::{Call, Returned};
 
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<fn() -> T>);
@@ -72,7 +72,7 @@ impl<T> SplitValue<T> for Probe<T> {}
 // What can be said of the error?
 
 pub trait FailWithReport<E: AsRef<dyn Error + Send + Sync> + Send + Sync + 'static> {
-    fn fail(&self, error: E) -> Outcome {
+    fn fail(&self, error: E) -> Returned {
         Err(ToolError::undeclared(error))
     }
 }
@@ -80,7 +80,7 @@ pub trait FailWithReport<E: AsRef<dyn Error + Send + Sync> + Send + Sync + 'stat
 impl<E: AsRef<dyn Error + Send + Sync> + Send + Sync + 'static> FailWithReport<E> for &&&&Probe<E> {}
 
 pub trait FailWithError<E: Into<ToolError>> {
-    fn fail(&self, error: E) -> Outcome {
+    fn fail(&self, error: E) -> Returned {
         Err(error.into())
     }
 }
@@ -88,7 +88,7 @@ pub trait FailWithError<E: Into<ToolError>> {
 impl<E: Into<ToolError>> FailWithError<E> for &&&Probe<E> {}
 
 pub trait FailWithDisplay<E: Display> {
-    fn fail(&self, error: E) -> Outcome {
+    fn fail(&self, error: E) -> Returned {
         Err(error.to_string().into())
     }
 }
@@ -96,7 +96,7 @@ pub trait FailWithDisplay<E: Display> {
 impl<E: Display> FailWithDisplay<E> for &&Probe<E> {}
 
 pub trait FailWithDebug<E: Debug> {
-    fn fail(&self, error: E) -> Outcome {
+    fn fail(&self, error: E) -> Returned {
         Err(format!("{error:?}").into())
     }
 }
@@ -104,7 +104,7 @@ pub trait FailWithDebug<E: Debug> {
 impl<E: Debug> FailWithDebug<E> for &Probe<E> {}
 
 pub trait FailWithName<E> {
-    fn fail(&self, _: E) -> Outcome {
+    fn fail(&self, _: E) -> Returned {
         Err(type_name::<E>().into())
     }
 }
@@ -148,7 +148,7 @@ impl<const N: usize> Plain for [Content; N] {
 }
 
 pub trait RenderPlain<T: Plain> {
-    fn render(&self, value: T, call: &Call<'_>) -> Outcome {
+    fn render(&self, value: T, call: &Call<'_>) -> Returned {
         render::plain(value.into_output(), call)
     }
 
@@ -160,7 +160,7 @@ pub trait RenderPlain<T: Plain> {
 impl<T: Plain> RenderPlain<T> for &&Probe<T> {}
 
 pub trait RenderJson<T> {
-    fn render<U: Returnable>(&self, value: U, call: &Call<'_>) -> Outcome {
+    fn render<U: Returnable>(&self, value: U, call: &Call<'_>) -> Returned {
         render::json(&value, call)
     }
 }

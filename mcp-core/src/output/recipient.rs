@@ -4,7 +4,7 @@ use http::Extensions;
 
 use crate::CallerContext;
 
-/// The request that a result answers, for a [`Mapper`](crate::Mapper) or a link resolver.
+/// The request that a result answers, for a [`Mapper`](crate::shape::Mapper) or a link resolver.
 #[derive(Clone, Copy, Debug)]
 pub struct Recipient<'a> {
     pub(super) caller: &'a CallerContext,

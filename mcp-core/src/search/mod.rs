@@ -13,7 +13,7 @@ pub(crate) use index::SearchIndex;
 pub(crate) use terms::words;
 
 use crate::arguments::Param;
-use crate::method::{Body, Call, Outcome, Registry, Spec};
+use crate::method::{Body, Call, Registry, Returned, Spec};
 use crate::output::{Output, plain};
 use crate::{Revision, ServerBuilder, ToolError};
 
@@ -92,7 +92,7 @@ pub(crate) fn not_read_only(name: &str) -> String {
 }
 
 /// Text, since mixins have no business with definitions, and one copy is enough for a model.
-fn search(call: &Call<'_>) -> Outcome {
+fn search(call: &Call<'_>) -> Returned {
     let view = call.sender.view();
     let found = view.search(call.argument(Some("query"))?, call.argument(Some("limit"))?);
     let definitions: Vec<_> = found.iter().map(|tool| tool.listing(Revision::ALL[0])).collect();

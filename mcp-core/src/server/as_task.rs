@@ -15,7 +15,7 @@ use crate::envelope::Reply;
 use crate::method::{Call, Method, Settled};
 use crate::signal::RaiseOnDrop;
 use crate::task::{Desk, Ending};
-use crate::{CallContext, CallError};
+use crate::{CallError, McpContext};
 
 type Work = Pin<Box<dyn Future<Output = Settled> + Send>>;
 
@@ -24,7 +24,7 @@ impl Responder {
     pub(super) async fn run_as_task(
         mut self: Box<Self>,
         (method, mut call, entry): (Arc<Method>, Call<'static>, Entry),
-        (context, desk): (Arc<CallContext>, Arc<Desk>),
+        (context, desk): (Arc<McpContext>, Arc<Desk>),
         answer: impl FnOnce(&Responder, Settled) -> Reply + Send + 'static,
     ) -> Reply {
         // A write sees a cancellation, but its task reports how it really ended.
@@ -60,7 +60,7 @@ impl Responder {
         handle
     }
 
-    async fn see_through(&self, mut work: Work, write: bool, context: &CallContext, desk: &Desk) -> Settled {
+    async fn see_through(&self, mut work: Work, write: bool, context: &McpContext, desk: &Desk) -> Settled {
         let mut keeper = pin!(desk.keep(&context.cancellation));
         let kept = poll_fn(|cx| match work.as_mut().poll(cx) {
             Poll::Pending => keeper.as_mut().poll(cx).map(|never| match never {}),

@@ -8,8 +8,8 @@ use super::request::{Request, Responder};
 use super::session;
 use crate::CallError;
 use crate::audit::Entry;
-use crate::context::{CallContext, Line, LogLevel, Round};
-use crate::envelope::{Messages, Reply, RequestId, RpcError};
+use crate::context::{Line, LogLevel, McpContext, Round};
+use crate::envelope::{Reply, ReplyStream, RequestId, RpcError};
 use crate::json::Json;
 use crate::method::{Call, Method, Settled};
 use crate::revision::Capabilities;
@@ -82,7 +82,7 @@ impl Request<'_> {
         match context.and_then(|context| context.outbox.clone()) {
             None => responder.run(method, call, entry, answer).await,
             Some(outbox) => {
-                Messages::new(
+                ReplyStream::new(
                     outbox,
                     responder.run(method, call.into_owned(), entry, answer).in_current_span(),
                 )
@@ -98,7 +98,7 @@ impl Request<'_> {
         name: &str,
         arguments: &Json<'_>,
         as_task: bool,
-    ) -> Result<CallContext, RpcError> {
+    ) -> Result<McpContext, RpcError> {
         let Responder { sender, terms, .. } = &*self.responder;
         let (line, log_level) = if terms.revision.has_handshake() {
             (Line::Stream, Some(session::log_level(sender).await))
@@ -106,7 +106,7 @@ impl Request<'_> {
             let level = self.params.meta.get(LOG_LEVEL_KEY).map(log_level).transpose()?;
             (Line::Rounds(Round::open(sender, (self.method, name), arguments, &mut self.params)?), level)
         };
-        let mut context = CallContext::new(sender, method, line);
+        let mut context = McpContext::new(sender, method, line);
         context.terms = *terms;
         if as_task {
             context.desk = Some(Arc::new(Desk::new(sender, &method.name)));
@@ -165,7 +165,7 @@ impl Responder {
     pub(super) fn conclude(
         &self,
         settled: Settled,
-        context: Option<&CallContext>,
+        context: Option<&McpContext>,
         answer: impl FnOnce(&Responder, Settled) -> Reply,
     ) -> Reply {
         match (&settled, context) {
@@ -178,7 +178,7 @@ impl Responder {
     }
 
     /// The next round of questions, or the capability for want of which there is none.
-    fn ask_for_input(&self, context: &CallContext) -> Option<Reply> {
+    fn ask_for_input(&self, context: &McpContext) -> Option<Reply> {
         let Line::Rounds(round) = &context.line else { return None };
         let Some((requests, state)) = round.close(self.sender.settings()) else {
             return Some(self.error(RpcError::missing_capability(

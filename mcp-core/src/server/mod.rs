@@ -3,7 +3,8 @@
 mod as_task;
 mod broadcast;
 mod builder;
-mod dispatch;
+mod endpoint;
+mod exchange;
 mod invoke;
 mod methods;
 mod observe;
@@ -20,6 +21,7 @@ use tokio::sync::{Notify, Semaphore};
 
 pub(crate) use broadcast::Event;
 pub use builder::{BuildError, ServerBuilder};
+pub use endpoint::Endpoint;
 pub(crate) use sender::{Sender, conversation};
 pub(crate) use settings::Settings;
 
@@ -94,22 +96,12 @@ impl Server {
     ///
     /// Dropping the future is a hang-up: a read-only method is dropped with it, and a write runs on.
     pub async fn handle(&self, message: &[u8], caller: CallerContext) -> Reply {
-        self.handle_incoming(Incoming::new(message, caller)).await
-    }
-
-    /// The size past which a transport should stop reading a message.
-    pub fn request_limit(&self) -> usize {
-        self.0.settings.limits.request_bytes
+        Endpoint::new(self.clone()).answer(Incoming::new(message, caller)).await
     }
 
     /// What [`ServerBuilder::public_url`] was given.
     pub fn public_url(&self) -> Option<&str> {
         self.0.settings.public_url.as_deref()
-    }
-
-    /// Whether the server was built with [`ServerBuilder::change_notifications`].
-    pub fn notifies_of_changes(&self) -> bool {
-        self.0.settings.change_notifications
     }
 
     /// The scopes that items ask for, in order, but for those of items that a role hides.

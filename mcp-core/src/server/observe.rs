@@ -35,19 +35,19 @@ const METHODS: [&str; 18] = [
 ];
 
 #[derive(Clone, Copy)]
-pub(super) enum Ending {
+pub(super) enum Verdict {
     Result,
     ToolError,
     Error(i32),
 }
 
-/// It reports when it is dropped, so a request that never got an ending was cancelled.
+/// It reports when it is dropped, so a request that never got a verdict was cancelled.
 pub(super) struct Observation {
     pub(super) span: Span,
     method: &'static str,
     revision: Option<Revision>,
     target: OnceLock<Arc<Method>>,
-    ending: OnceLock<Ending>,
+    verdict: OnceLock<Verdict>,
     closed: bool,
     #[cfg(feature = "metrics")]
     since: std::time::Instant,
@@ -79,7 +79,7 @@ impl Observation {
             method,
             revision: None,
             target: OnceLock::new(),
-            ending: OnceLock::new(),
+            verdict: OnceLock::new(),
             closed: false,
             #[cfg(feature = "metrics")]
             since: std::time::Instant::now(),
@@ -111,10 +111,10 @@ impl Observation {
         };
     }
 
-    /// The first ending stands.
-    pub(super) fn end(&self, ending: Ending) {
+    /// The first verdict stands.
+    pub(super) fn end(&self, verdict: Verdict) {
         if self.is_watched() {
-            self.ending.get_or_init(|| ending);
+            self.verdict.get_or_init(|| verdict);
         }
     }
 
@@ -145,14 +145,14 @@ impl Observation {
         if !self.is_watched() || std::mem::replace(&mut self.closed, true) {
             return;
         }
-        let error = match self.ending.get() {
-            Some(Ending::Result) => None,
-            Some(Ending::ToolError) => Some("tool_error".to_owned()),
-            Some(Ending::Error(code)) => Some(code.to_string()),
+        let error = match self.verdict.get() {
+            Some(Verdict::Result) => None,
+            Some(Verdict::ToolError) => Some("tool_error".to_owned()),
+            Some(Verdict::Error(code)) => Some(code.to_string()),
             None => Some("cancelled".to_owned()),
         };
         if !self.span.is_disabled() {
-            let code = error.as_deref().filter(|_| matches!(self.ending.get(), Some(Ending::Error(_))));
+            let code = error.as_deref().filter(|_| matches!(self.verdict.get(), Some(Verdict::Error(_))));
             self.span.record("rpc.response.status_code", code).record("error.type", error.as_deref());
             self.span.record("otel.status_code", error.as_ref().map(|_| "error"));
         }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Sender;
-use super::observe::{Ending, Observation};
+use super::observe::{Observation, Verdict};
 use crate::arguments::Signature;
 use crate::envelope::{Mirror, Mirrored, Params, Reply, RequestId, ResultWriter, RpcError};
 use crate::json::Json;
@@ -36,7 +36,7 @@ pub(super) struct Responder {
 impl Responder {
     /// Starts a result, with room for about `size` bytes.
     pub(super) fn result(&self, size: usize) -> ResultWriter<'_> {
-        self.observation.end(Ending::Result);
+        self.observation.end(Verdict::Result);
         let mut result =
             ResultWriter::new(&self.id, self.terms.revision, &self.sender.settings().server_info, size);
         result.meta = self.audit_id.as_deref().map(|id| ("inlay/auditId", id));
@@ -49,7 +49,7 @@ impl Responder {
 
     pub(super) fn error(&self, error: impl Into<RpcError>) -> Reply {
         let error = error.into();
-        self.observation.end(Ending::Error(error.code()));
+        self.observation.end(Verdict::Error(error.code()));
         Reply::error(Some(&self.id), &error)
     }
 }

@@ -4,6 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::{TestClient, TestError};
 use crate::envelope::{Body, Incoming, Reply};
+use crate::server::Endpoint;
 
 pub(super) struct Exchange<'a> {
     client: &'a TestClient,
@@ -72,7 +73,7 @@ impl<'a> Exchange<'a> {
         incoming.session = self.session.as_deref();
         incoming.extensions = client.extensions.clone();
         incoming.streams = true;
-        client.server.handle_incoming(incoming).await
+        Endpoint::new(client.server.clone()).answer(incoming).await
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::marker::PhantomData;
 
-use mcp_core::{AskError, CallContext, Revision, mcp_provider};
+use mcp_core::{AskError, McpContext, Revision, mcp_provider};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -17,7 +17,7 @@ struct Asks<T>(PhantomData<fn() -> T>);
 #[mcp_provider]
 impl<T: DeserializeOwned + JsonSchema + Debug> Asks<T> {
     #[mcp_tool]
-    async fn ask(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn ask(&self, context: &McpContext) -> Result<String, AskError> {
         context.form::<T>("form", "Fill this in").await.map(|form| format!("{form:?}"))
     }
 }

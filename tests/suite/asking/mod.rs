@@ -6,7 +6,7 @@ mod stream;
 
 use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
-use mcp_core::{AskError, CallContext, Content, Message, ToolError, mcp_provider};
+use mcp_core::{AskError, Content, McpContext, Message, ToolError, mcp_provider};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -35,14 +35,14 @@ impl Desk {
     #[mcp_tool]
     #[mcp_prompt]
     #[mcp_resource(uri = "desk://guest", ttl = "1h", public_cache)]
-    async fn greet(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn greet(&self, context: &McpContext) -> Result<String, AskError> {
         let Guest { name, seats } = context.form("guest", "Who is coming?").await?;
         Ok(format!("{name} {seats:?}"))
     }
 
     #[mcp_tool(read_only = false)]
     #[mcp_tool(name = "purge", read_only = false)]
-    async fn delete(&self, _id: u32, _force: Option<bool>, context: &CallContext) -> Result<&str, ToolError> {
+    async fn delete(&self, _id: u32, _force: Option<bool>, context: &McpContext) -> Result<&str, ToolError> {
         self.begun.fetch_add(1, SeqCst);
         context.confirm("sure", &format!("Delete it for {}?", self.price.load(SeqCst))).await?;
         self.deleted.fetch_add(1, SeqCst);
@@ -51,17 +51,17 @@ impl Desk {
 
     #[mcp_tool]
     #[mcp_tool(name = "hurried", timeout = "30s")]
-    async fn outcome(&self, context: &CallContext) -> String {
+    async fn outcome(&self, context: &McpContext) -> String {
         format!("{:?}", context.confirm("sure", "Sure?").await)
     }
 
     #[mcp_tool]
-    async fn sign_in(&self, context: &CallContext) -> Result<&str, AskError> {
+    async fn sign_in(&self, context: &McpContext) -> Result<&str, AskError> {
         context.open_url("page", "Sign in", "https://www.example.com/sign-in").await.map(|()| "opened")
     }
 
     #[mcp_tool]
-    async fn book(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn book(&self, context: &McpContext) -> Result<String, AskError> {
         let (host, guest): (Guest, Guest) =
             tokio::try_join!(context.form("host", "Host?"), context.form("guest", "Guest?"))?;
         context.confirm("sure", "Book?").await?;
@@ -69,7 +69,7 @@ impl Desk {
     }
 
     #[mcp_tool]
-    async fn each_of_three(&self, context: &CallContext) -> Vec<bool> {
+    async fn each_of_three(&self, context: &McpContext) -> Vec<bool> {
         let mut answers = Vec::new();
         for _ in 0..3 {
             answers.push(context.confirm("next", "The next one too?").await.is_ok());
@@ -79,13 +79,13 @@ impl Desk {
 
     #[mcp_tool]
     #[expect(deprecated)]
-    async fn sample_link(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn sample_link(&self, context: &McpContext) -> Result<String, AskError> {
         context.sample("model", &[Message::user(Content::link("desk://guest", "guest"))], 20).await
     }
 
     #[mcp_tool]
     #[expect(deprecated)]
-    async fn consult(&self, context: &CallContext) -> Result<String, AskError> {
+    async fn consult(&self, context: &McpContext) -> Result<String, AskError> {
         let text = context.sample("model", &[Message::user("Hello")], 20).await?;
         Ok(format!("{text} {:?}", context.roots("roots").await?))
     }

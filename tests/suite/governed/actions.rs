@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use mcp_core::{CallError, CallerContext, mcp_provider};
+use mcp_core::action::CallError;
+use mcp_core::{CallerContext, mcp_provider};
 use serde_json::{Value, json};
 
 use super::{Cms, Prompts, admin, assert_refused, dispatch, read, routes, server, with_scopes};

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use mcp_core::{CallError, CallerContext, RateLimit, Revision, Server};
+use mcp_core::action::CallError;
+use mcp_core::{CallerContext, RateLimit, Revision, Server};
 use serde_json::{Value, json};
 
 use super::{Cms, Prompts, admin, assert_refused, dispatch, pass, read, routes, server};

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use mcp_core::{BuiltIn, CallerContext, Limits, RateLimit, ServerBuilder, ToolError, mcp_provider};
+use mcp_core::action::BuiltIn;
+use mcp_core::{CallerContext, Limits, RateLimit, ServerBuilder, ToolError, mcp_provider};
 use serde_json::{Value, json};
 
 use super::sink::Sink;

@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use mcp_core::action::{CallError, Hook, Invocation, Proceed, Ran};
 use mcp_core::audit::Outcome;
-use mcp_core::hook::{Hook, Invocation, Proceed, Ran};
-use mcp_core::{CallError, ResourcePage, ToolError, async_trait};
+use mcp_core::{ResourcePage, ToolError, async_trait};
 use serde_json::json;
 
 use super::sink::Sink;

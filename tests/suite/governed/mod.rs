@@ -13,9 +13,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use mcp_core::{
-    CallContext, CallError, CallerContext, RateLimit, Server, ServerBuilder, ToolError, mcp_provider,
-};
+use mcp_core::action::CallError;
+use mcp_core::{CallerContext, McpContext, RateLimit, Server, ServerBuilder, ToolError, mcp_provider};
 use mcp_transport_http::McpHttp;
 use serde_json::{Value, json};
 
@@ -53,7 +52,7 @@ impl Cms {
     }
 
     #[mcp_tool(verb = "delete", read_only = false, required_role = "editor", alias = "delete")]
-    async fn delete(&self, context: &CallContext) -> Result<(), ToolError> {
+    async fn delete(&self, context: &McpContext) -> Result<(), ToolError> {
         context.confirm("really", "Delete it?").await?;
         self.publish();
         Ok(())

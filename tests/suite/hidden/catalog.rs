@@ -1,9 +1,9 @@
 //! Generated items, of every kind and behind every sort of gate.
 
 use fastrand::Rng;
+use mcp_core::action::BuiltIn;
 use mcp_core::{
-    BuiltIn, CallContext, CallerContext, RateLimit, Resource, ResourcePage, Server, ServerBuilder,
-    mcp_provider,
+    CallerContext, McpContext, RateLimit, Resource, ResourcePage, Server, ServerBuilder, mcp_provider,
 };
 
 pub const ROLES: [&str; 3] = ["admin", "editor", "auditor"];
@@ -132,7 +132,7 @@ struct Job(Item);
 #[mcp_provider(required_role = &self.0.roles, required_scope = self.0.scope)]
 impl Job {
     #[mcp_tool(name = &self.0.key, description = &self.0.description, read_only = true, task)]
-    async fn run(&self, _context: &CallContext) -> String {
+    async fn run(&self, _context: &McpContext) -> String {
         format!("worked {}", self.0.key)
     }
 }

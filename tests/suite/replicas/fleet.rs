@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use mcp_core::store::Store;
-use mcp_core::{CallContext, LogLevel, RateLimit, Server, ServerBuilder, ToolError, mcp_provider};
+use mcp_core::{LogLevel, McpContext, RateLimit, Server, ServerBuilder, ToolError, mcp_provider};
 use mcp_transport_http::{McpHttp, Sessions};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
@@ -40,18 +40,18 @@ impl Site {
     }
 
     #[mcp_tool]
-    fn chatter(&self, context: &CallContext) {
+    fn chatter(&self, context: &McpContext) {
         context.log(LogLevel::Debug, "a detail");
     }
 
     #[mcp_tool(task)]
-    async fn wait(&self, context: &CallContext) {
+    async fn wait(&self, context: &McpContext) {
         context.log(LogLevel::Info, "waiting");
         std::future::pending().await
     }
 
     #[mcp_tool(task, read_only = false)]
-    async fn publish(&self, context: &CallContext) -> Result<&str, ToolError> {
+    async fn publish(&self, context: &McpContext) -> Result<&str, ToolError> {
         context.confirm("sure", "Publish?").await?;
         self.save();
         Ok("published")

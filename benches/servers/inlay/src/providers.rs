@@ -1,7 +1,7 @@
 //! The benchmark's tools, resources and prompt, written as a host would write them.
 
 use fixture::{Article, Line, Node, Page, Quote, Record, Sum, company::Definition};
-use mcp_core::{CallContext, Content, mcp_provider};
+use mcp_core::{Content, McpContext, mcp_provider};
 use serde_json::Value;
 
 pub struct Site;
@@ -112,7 +112,7 @@ pub struct Jobs;
 impl Jobs {
     /// Report progress once.
     #[mcp_tool]
-    async fn job(&self, context: &CallContext) -> &'static str {
+    async fn job(&self, context: &McpContext) -> &'static str {
         context.progress(1, 2, "");
         "done"
     }

@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use content_site::{Channel, Document};
-use mcp_core::ContentRoot;
+use mcp_core::confine::ContentRoot;
 
 use crate::folder_of;
 

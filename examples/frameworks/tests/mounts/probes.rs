@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use frameworks::User;
-use mcp_core::{CallContext, CallerContext, Limits, Server, mcp_provider};
+use mcp_core::{CallerContext, Limits, McpContext, Server, mcp_provider};
 use mcp_transport_http::McpHttp;
 use tokio::sync::{Notify, watch};
 
@@ -53,14 +53,14 @@ impl Probes {
 
     /// Report progress, and wait to be released.
     #[mcp_tool]
-    async fn slow_read(&self, call: &CallContext) -> &'static str {
+    async fn slow_read(&self, call: &McpContext) -> &'static str {
         call.progress(1, 2, "halfway");
         self.wait().await
     }
 
     /// Report progress until dropped.
     #[mcp_tool]
-    async fn endless_read(&self, call: &CallContext) {
+    async fn endless_read(&self, call: &McpContext) {
         let _ending = Ending(self, Stage::Dropped);
         for step in 1.. {
             call.progress(step, None, "");

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde_json::Value;
 
 use super::{AskError, Question, Round};
-use crate::context::CallContext;
+use crate::context::McpContext;
 use crate::envelope::{Outbox, RequestId};
 use crate::lock::lock;
 use crate::signal::Signal;
@@ -57,7 +57,7 @@ impl Drop for WithdrawOnDrop<'_> {
     }
 }
 
-impl CallContext {
+impl McpContext {
     pub(super) async fn ask(&self, question: Question<'_>) -> Result<Value, AskError> {
         if !self.can_wait {
             return Err(AskError::Invalid("Only an async method can ask.".to_owned()));

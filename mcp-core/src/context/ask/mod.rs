@@ -12,7 +12,7 @@ pub(crate) use line::{AnswerSlot, Line};
 pub(crate) use round::Round;
 
 use self::form::Form;
-use super::CallContext;
+use super::McpContext;
 use crate::lock::lock;
 use crate::revision::Capabilities;
 use crate::{Message, random};
@@ -61,7 +61,7 @@ impl Question<'_> {
 /// **Under 2026-07-28 the method runs again for each round of answers.** It is dropped at the first question
 /// without an answer, and the client repeats the call. So ask before you change anything. Only async methods
 /// can ask.
-impl CallContext {
+impl McpContext {
     /// Asks the user to fill in a form with the fields of `T`: strings, numbers, booleans and enums.
     /// Never ask for a secret this way; use [`open_url`](Self::open_url).
     ///

@@ -49,7 +49,7 @@ media! {
     /// come with the feature `html`.
     ///
     /// ```
-    /// use mcp_core::{Image, RichText};
+    /// use mcp_core::shape::{Image, RichText};
     ///
     /// #[derive(serde::Serialize, schemars::JsonSchema)]
     /// struct Page {

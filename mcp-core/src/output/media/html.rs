@@ -10,19 +10,20 @@ use serde_json::{Map, Value, json};
 
 use super::link::absolute;
 use super::{Failure, Medium, kinds};
-use crate::Recipient;
+use crate::shape::Recipient;
 
 /// The conversion to Markdown recurses, so deeper HTML is an error and not a stack overflow.
 const DEEPEST_HTML: usize = 128;
 
 /// Turns the links that content is stored with into those that the site serves.
 ///
-/// It sees each link in [`RichText`](crate::RichText), and each [`Asset`](crate::Asset) and
-/// [`Image`](crate::Image). What it returns is then resolved against the server's public URL.
+/// It sees each link in [`RichText`](crate::shape::RichText), and each [`Asset`](crate::shape::Asset) and
+/// [`Image`](crate::shape::Image). What it returns is then resolved against the server's public URL.
 /// A closure `Fn(&str) -> Option<String>` is a resolver too.
 ///
 /// ```
-/// use mcp_core::{LinkResolver, Recipient, Server};
+/// use mcp_core::shape::{LinkResolver, Recipient};
+/// use mcp_core::Server;
 ///
 /// struct SiteLinks;
 ///

@@ -5,7 +5,7 @@ use serde::ser::Error as _;
 use super::identity::{Likeness, Match};
 use super::name::Name;
 use super::rule::{FieldRule, Keeps};
-use super::shaper::{Outcome, Shaper, Source};
+use super::shaper::{Returned, Shaper, Source};
 use crate::CallerContext;
 use crate::output::writer::{Step, Stop};
 
@@ -110,17 +110,17 @@ impl<'r> Shaper<'r, '_> {
         } else {
             self.inheriting_value(value)?
         };
-        if outcome == Outcome::Omitted {
+        if outcome == Returned::Omitted {
             self.writer.out.truncate(mark);
         }
         Ok(())
     }
 
     /// Writes a member's value, and then replaces it with what each transform makes of it.
-    fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Outcome> {
+    fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Returned> {
         let (mark, restyled, mut medium) = (self.writer.out.len(), self.restyled, None);
-        if self.inheriting_value(value)? == Outcome::Omitted {
-            return Ok(Outcome::Omitted);
+        if self.inheriting_value(value)? == Returned::Omitted {
+            return Ok(Returned::Omitted);
         }
         for at in start..self.matches.len() {
             let found = self.matches[at];
@@ -143,13 +143,13 @@ impl<'r> Shaper<'r, '_> {
                     }
                     None => {
                         Dropped { mixin, clause: "transform" }.log(key);
-                        return Ok(Outcome::Omitted);
+                        return Ok(Returned::Omitted);
                     }
                 }
             }
         }
         // A field whose own type is a medium is rendered already.
         medium.filter(|_| self.restyled == restyled).map_or(Ok(()), |medium| self.restyle(mark, medium))?;
-        Ok(Outcome::Written)
+        Ok(Returned::Written)
     }
 }

@@ -166,17 +166,17 @@ clauses! {
         Clause::Field(field.into(), Change::Transform(transform))
     }
 
-    /// Treats a field's string, or each string in its list, as [`RichText`](crate::RichText).
+    /// Treats a field's string, or each string in its list, as [`RichText`](crate::shape::RichText).
     fn rich_text(field: &str) {
         Clause::Field(field.into(), Change::Medium(Medium::RichText))
     }
 
-    /// Treats a field's string, or each string in its list, as an [`Asset`](crate::Asset).
+    /// Treats a field's string, or each string in its list, as an [`Asset`](crate::shape::Asset).
     fn asset(field: &str) {
         Clause::Field(field.into(), Change::Medium(Medium::Asset))
     }
 
-    /// Treats a field's string, or each string in its list, as an [`Image`](crate::Image).
+    /// Treats a field's string, or each string in its list, as an [`Image`](crate::shape::Image).
     fn image(field: &str) {
         Clause::Field(field.into(), Change::Medium(Medium::Image))
     }

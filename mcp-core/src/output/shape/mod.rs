@@ -4,13 +4,13 @@
 //! `object` falls under, and keeps those in `scope`. What they leave of each `member` goes to the writer,
 //! with a `memo` of what was decided. `schema` makes the same changes to an output schema.
 
-mod audit;
 mod compile;
 mod declared;
 mod identity;
 mod list;
 mod member;
 mod memo;
+mod misnamed;
 mod mixin;
 mod name;
 mod object;

@@ -7,10 +7,10 @@ use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, Serialize
 use super::identity::Claim;
 use super::member::Member;
 use super::memo::{Label, Shortcut};
-use super::shaper::{Outcome, Shaper, Source, unsteady};
+use super::shaper::{Returned, Shaper, Source, unsteady};
 use super::variant::{Holder, is_adjacent_tag};
-use crate::json::NUMBER_TOKEN;
-use crate::output::writer::{RAW_VALUE, Step, Stop, refuse_err, with_key};
+use crate::json::{NUMBER_TOKEN, RAW_TOKEN};
+use crate::output::writer::{Step, Stop, refuse_err, with_key};
 
 pub(crate) struct Object<'s, 'r, 'o> {
     shaper: &'s mut Shaper<'r, 'o>,
@@ -55,7 +55,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
     #[inline]
     pub(super) fn open(shaper: &'s mut Shaper<'r, 'o>, claim: Claim, variant: Option<&str>) -> Step<Self> {
         let (pass, (start, kind)) = match claim {
-            Claim::Struct(RAW_VALUE) => (Pass::RawValue, (shaper.matches.len(), None)),
+            Claim::Struct(RAW_TOKEN) => (Pass::RawValue, (shaper.matches.len(), None)),
             Claim::Struct(NUMBER_TOKEN) => (Pass::RawNumber, (shaper.matches.len(), None)),
             _ => (Pass::Plain, shaper.identify(claim)),
         };
@@ -188,7 +188,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         let shaper = &mut *self.shaper;
         if self.direct {
             return shaper.writer.field(key);
-        } else if key == RAW_VALUE {
+        } else if key == RAW_TOKEN {
             return Err(Stop::custom("a `RawValue` cannot be flattened or tagged"));
         }
         let member = Member { name: shaper.rules.names.find(key), is_entry };
@@ -221,7 +221,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         }
     }
 
-    pub(super) fn close(self) -> Step<Outcome> {
+    pub(super) fn close(self) -> Step<Returned> {
         let shaper = self.shaper;
         let outcome = match self.pass {
             Pass::Plain | Pass::Shaped => {
@@ -237,17 +237,17 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                 if !self.is_envelope {
                     shaper.audit(self.start)?;
                 }
-                Outcome::Written
+                Returned::Written
             }
             Pass::Probe => {
                 shaper.matches[self.start..].iter_mut().for_each(|found| found.decide(&shaper.keys));
                 shaper.inherited = shaper.matches.len() - self.start;
                 shaper.probed =
                     Some(shaper.keys.fields.drain(..).len() + shaper.keys.entries.drain(..).len());
-                return Ok(Outcome::Probed);
+                return Ok(Returned::Probed);
             }
-            Pass::Omitted => Outcome::Omitted,
-            Pass::RawValue | Pass::RawNumber => return Ok(Outcome::Written),
+            Pass::Omitted => Returned::Omitted,
+            Pass::RawValue | Pass::RawNumber => return Ok(Returned::Written),
         };
         shaper.matches.truncate(self.start);
         Ok(outcome)
@@ -255,7 +255,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
 }
 
 impl SerializeMap for Object<'_, '_, '_> {
-    type Ok = Outcome;
+    type Ok = Returned;
     type Error = Stop;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Step {
@@ -267,7 +267,7 @@ impl SerializeMap for Object<'_, '_, '_> {
         self.entry_value(&value)
     }
 
-    fn end(self) -> Step<Outcome> {
+    fn end(self) -> Step<Returned> {
         self.close()
     }
 }
@@ -275,7 +275,7 @@ impl SerializeMap for Object<'_, '_, '_> {
 macro_rules! structs {
     ($($kind:ident)*) => {$(
         impl $kind for Object<'_, '_, '_> {
-            type Ok = Outcome;
+            type Ok = Returned;
             type Error = Stop;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Step {
@@ -291,7 +291,7 @@ macro_rules! structs {
                 Ok(())
             }
 
-            fn end(self) -> Step<Outcome> {
+            fn end(self) -> Step<Returned> {
                 self.close()
             }
         }

@@ -16,7 +16,7 @@ use crate::output::{Recipient, Shaping};
 /// A serializable value with its type erased, so that the logic here is compiled once.
 pub(crate) trait Source {
     fn declared(&self) -> &'static str;
-    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome>;
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Returned>;
 }
 
 impl<T: Serialize> Source for T {
@@ -25,16 +25,16 @@ impl<T: Serialize> Source for T {
     }
 
     #[inline]
-    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome> {
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Returned> {
         shaper.declared = type_name::<T>();
         self.serialize(shaper)
     }
 }
 
-/// It is as wide as a pointer, so that a `Step<Outcome>` is returned in registers.
+/// It is as wide as a pointer, so that a `Step<Returned>` is returned in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
-pub(crate) enum Outcome {
+pub(crate) enum Returned {
     Written,
     /// Nothing was written, and the parent is to take back the key or comma.
     Omitted,
@@ -87,19 +87,19 @@ impl<'r, 'o> Shaper<'r, 'o> {
             restyled: 0,
         };
         let outcome = shaper.value(value).and_then(|outcome| match outcome {
-            Outcome::Omitted => Err(Stop::custom(NOTHING_LEFT)),
+            Returned::Omitted => Err(Stop::custom(NOTHING_LEFT)),
             _ => Ok(()),
         });
         shaper.writer.finish(outcome)
     }
 
     #[inline]
-    pub(super) fn value(&mut self, value: &dyn Source) -> Step<Outcome> {
+    pub(super) fn value(&mut self, value: &dyn Source) -> Step<Returned> {
         if self.rules.screens_values && self.screens_out(value.declared())? {
-            return Ok(Outcome::Omitted);
+            return Ok(Returned::Omitted);
         }
         match value.feed(self)? {
-            Outcome::Probed => self.second_pass(value),
+            Returned::Probed => self.second_pass(value),
             outcome => Ok(outcome),
         }
     }
@@ -109,14 +109,14 @@ impl<'r, 'o> Shaper<'r, 'o> {
     #[inline]
     pub(super) fn member(&mut self, mark: usize, value: &impl Source) -> Step {
         match value.feed(self)? {
-            Outcome::Written => Ok(()),
+            Returned::Written => Ok(()),
             outcome => self.unwritten_member(mark, outcome, value),
         }
     }
 
     #[inline(never)]
-    fn unwritten_member(&mut self, mark: usize, outcome: Outcome, value: &dyn Source) -> Step {
-        if outcome == Outcome::Omitted || self.second_pass(value)? == Outcome::Omitted {
+    fn unwritten_member(&mut self, mark: usize, outcome: Returned, value: &dyn Source) -> Step {
+        if outcome == Returned::Omitted || self.second_pass(value)? == Returned::Omitted {
             self.writer.out.truncate(mark);
         }
         Ok(())
@@ -124,17 +124,17 @@ impl<'r, 'o> Shaper<'r, 'o> {
 
     /// For a place that cannot be left out.
     pub(super) fn value_or_null(&mut self, value: &dyn Source) -> Step {
-        if self.value(value)? == Outcome::Omitted { self.writer.put("null") } else { Ok(()) }
+        if self.value(value)? == Returned::Omitted { self.writer.put("null") } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn second_pass(&mut self, value: &dyn Source) -> Step<Outcome> {
+    fn second_pass(&mut self, value: &dyn Source) -> Step<Returned> {
         let outcome = value.feed(self)?;
         if self.probed.is_some() { Err(unsteady(value.declared())) } else { Ok(outcome) }
     }
 
     /// Writes what a newtype or `Some` holds.
-    pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Outcome> {
+    pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Returned> {
         self.writer.enter_wrapper()?;
         let outcome = self.value(value)?;
         self.writer.leave_wrapper();

@@ -18,9 +18,6 @@ pub(crate) use self::key::with_key;
 pub(crate) use self::serializer::{Writer, refuse_err};
 pub(crate) use self::string::write_str;
 
-/// The struct name under which serde_json passes a `RawValue` to a serializer.
-pub(crate) const RAW_VALUE: &str = "$serde_json::private::RawValue";
-
 /// How deep and how long one value's JSON may be. A value exactly at a bound is within it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {

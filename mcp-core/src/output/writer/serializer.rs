@@ -6,8 +6,8 @@ use serde::ser::{Error as _, Serialize, Serializer};
 
 use super::compound::Compound;
 use super::string::{PIECE, extend_str, pieces, write_str};
-use super::{Bounds, RAW_VALUE, Step, Stop, WriteError};
-use crate::json::NUMBER_TOKEN;
+use super::{Bounds, Step, Stop, WriteError};
+use crate::json::{NUMBER_TOKEN, RAW_TOKEN};
 
 /// Newtypes and `Some` open no bracket, yet a cycle can run through them alone. They have an allowance
 /// of their own: this many for each level of depth.
@@ -310,7 +310,7 @@ impl<'w, 'o> Serializer for &'w mut Writer<'o> {
 
     #[inline]
     fn serialize_struct(self, name: &'static str, _: usize) -> Step<Compound<'w, 'o>> {
-        if name == RAW_VALUE || name == NUMBER_TOKEN {
+        if name == RAW_TOKEN || name == NUMBER_TOKEN {
             self.verbatim = true;
             return Ok(Compound::new(self));
         }

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex};
 use serde_json::json;
 
 use crate::changes::{Interest, Listener, topic};
-use crate::envelope::{Messages, Outbox, Reply, RpcError};
+use crate::envelope::{Outbox, Reply, ReplyStream, RpcError};
 use crate::json::Json;
 use crate::lock::lock;
 use crate::method::Kind;
 use crate::server::Event;
 use crate::server::Sender;
 use crate::server::invoke::Target;
-use crate::server::observe::Ending;
+use crate::server::observe::Verdict;
 use crate::server::request::Request;
 use crate::server::session;
 use crate::signal::Signal;
@@ -49,9 +49,9 @@ pub(super) async fn listen(request: Box<Request<'_>>) -> Reply {
         Err(error) => return request.error(error),
     };
     // Closing the stream is how a client ends it, and no failure.
-    request.observation.end(Ending::Result);
+    request.observation.end(Verdict::Result);
     let responder = request.responder;
-    let stream = Messages::new(Arc::clone(&outbox), async move {
+    let stream = ReplyStream::new(Arc::clone(&outbox), async move {
         let _cancellable = cancellable;
         let Some(()) = cancelled.unless_raised(pin!(ended)).await else { return Reply::cancelled() };
         outbox.torn_down.get_or_init(|| responder.id.clone());
@@ -129,7 +129,7 @@ pub(in crate::server) async fn open_session_stream(sender: &Arc<Sender>) -> Resu
     let ended = open(sender, sender.conversation.as_deref(), &listener)?;
     let stored = session::load(sender).await?.topics;
     lock(&listener.interest).topics.extend(stored);
-    let stream = Messages::new(Arc::clone(&listener.outbox), async move {
+    let stream = ReplyStream::new(Arc::clone(&listener.outbox), async move {
         ended.await;
         Reply::accepted()
     });

@@ -10,7 +10,7 @@ use crate::method::{Kind, Settled, Tool};
 use crate::output::{Output, write_text_block};
 use crate::search::{self, Placement};
 use crate::server::invoke::Target;
-use crate::server::observe::Ending;
+use crate::server::observe::Verdict;
 use crate::server::request::{Request, Responder};
 
 pub(super) fn list(request: &mut Request<'_>) -> Result<Reply, RpcError> {
@@ -99,7 +99,7 @@ fn unwrap_relay<'a>(
 }
 
 fn failure(responder: &Responder, text: &str) -> Reply {
-    responder.observation.end(Ending::ToolError);
+    responder.observation.end(Verdict::ToolError);
     let mut result = responder.result(text.len());
     result.list("content", [text], write_text_block).raw("isError", "true");
     result.finish()

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::output::media::Media;
-use crate::{Asset, Image, RichText};
+use crate::shape::{Asset, Image, RichText};
 
 #[derive(Serialize, JsonSchema)]
 struct Typed {
@@ -51,7 +51,7 @@ fn by_default_html_stays_and_an_asset_is_one_link() {
 #[cfg(feature = "html")]
 mod html {
     use super::*;
-    use crate::LinkResolver;
+    use crate::shape::LinkResolver;
 
     struct Links;
 

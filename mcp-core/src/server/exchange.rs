@@ -1,4 +1,4 @@
-//! Takes a message to the code for its method.
+//! Takes the messages of one exchange to the code for their methods.
 
 use std::sync::Arc;
 
@@ -6,18 +6,18 @@ use http::StatusCode;
 use tracing::Instrument;
 
 use super::methods::{self, subscriptions};
-use super::observe::{Ending, Observation};
+use super::observe::{Observation, Verdict};
 use super::request::{Request, Responder};
 use super::session::{self, Session, Stage};
 use super::{Event, Sender, Server};
 use crate::envelope::{
-    self, Body, Frame, Incoming, Message, Mirror, Mirrored, Params, Reply, RequestId, RpcError,
+    self, Body, Frame, Incoming, Mirror, Mirrored, Params, Reply, RequestId, RpcError, RpcMessage,
 };
 use crate::json::Json;
 use crate::revision::{self, Revision, Terms};
 
 /// What the messages of one [`Incoming`] have in common.
-struct Exchange<'a> {
+pub(super) struct Exchange<'a> {
     sender: Arc<Sender>,
     revision: Option<&'a str>,
     mirror: Option<&'a dyn Mirror>,
@@ -29,56 +29,12 @@ struct Exchange<'a> {
     batched: bool,
 }
 
-/// For transports.
-impl Server {
-    /// As [`handle`](Self::handle), for a transport that knows more than the bytes and the caller.
-    pub async fn handle_incoming(&self, incoming: Incoming<'_>) -> Reply {
-        let frame = envelope::frame(incoming.body, &self.0.settings.limits);
-        let exchange = Exchange::new(self, incoming);
-        let reply = match frame {
-            Ok(Frame::Single(text)) => {
-                Ok(exchange.answer(Message::parse(text, self.0.settings.limits.depth)).await)
-            }
-            Ok(Frame::Batch(texts)) => {
-                Box::pin(Exchange { batched: true, streams: false, ..exchange }.batch(texts)).await
-            }
-            Err(error) => Err(error),
-        };
-        reply.unwrap_or_else(|error| Reply::error(None, &error))
-    }
-
-    /// Opens an older client's stream of changes, which HTTP has as GET. The body is not read.
-    pub async fn open_stream(&self, incoming: Incoming<'_>) -> Reply {
-        let exchange = Exchange::new(self, incoming);
-        let opened = async {
-            exchange.require_session(Stage::Opened).await?;
-            Ok(subscriptions::open_session_stream(&exchange.sender).await?)
-        };
-        outside_a_request(None, opened.await)
-    }
-
-    /// Ends a required session, which HTTP has as DELETE. The body is not read.
-    pub async fn end_session(&self, incoming: Incoming<'_>) -> Reply {
-        let exchange = Exchange::new(self, incoming);
-        let sender = &exchange.sender;
-        let ended = async {
-            exchange.check_revision()?;
-            session::require(sender, exchange.names_session, Stage::Opened).await?;
-            session::update(sender, |session| *session = Session::default()).await?;
-            let session = sender.conversation.clone().unwrap_or_default();
-            self.0.broadcast(&Event::StreamsEnded { session, except: None })?;
-            Ok(Reply::new(StatusCode::NO_CONTENT, Body::Empty))
-        };
-        outside_a_request(None, ended.await)
-    }
-}
-
-fn outside_a_request(id: Option<&RequestId>, reply: Result<Reply, RpcError>) -> Reply {
-    reply.unwrap_or_else(|error| Reply::error(id, &error.outside_a_request()))
+fn outside_a_request(reply: Result<Reply, RpcError>) -> Reply {
+    reply.unwrap_or_else(|error| Reply::error(None, &error.outside_a_request()))
 }
 
 impl<'a> Exchange<'a> {
-    fn new(server: &Server, incoming: Incoming<'a>) -> Self {
+    pub(super) fn new(server: &Server, incoming: Incoming<'a>) -> Self {
         let Incoming {
             body,
             caller,
@@ -103,6 +59,38 @@ impl<'a> Exchange<'a> {
         }
     }
 
+    pub(super) async fn answer(self, body: &[u8]) -> Reply {
+        let limits = &self.sender.settings().limits;
+        let reply = match envelope::frame(body, limits) {
+            Ok(Frame::Single(text)) => return self.message(RpcMessage::parse(text, limits.depth)).await,
+            Ok(Frame::Batch(texts)) => {
+                Box::pin(Self { batched: true, streams: false, ..self }.batch(texts)).await
+            }
+            Err(error) => Err(error),
+        };
+        reply.unwrap_or_else(|error| Reply::error(None, &error))
+    }
+
+    pub(super) async fn open_stream(self) -> Reply {
+        let opened = async {
+            self.require_session(Stage::Opened).await?;
+            Ok(subscriptions::open_session_stream(&self.sender).await?)
+        };
+        outside_a_request(opened.await)
+    }
+
+    pub(super) async fn end_session(self) -> Reply {
+        let ended = async {
+            self.check_revision()?;
+            session::require(&self.sender, self.names_session, Stage::Opened).await?;
+            session::update(&self.sender, |session| *session = Session::default()).await?;
+            let session = self.sender.conversation.clone().unwrap_or_default();
+            self.sender.server().broadcast(&Event::StreamsEnded { session, except: None })?;
+            Ok(Reply::new(StatusCode::NO_CONTENT, Body::Empty))
+        };
+        outside_a_request(ended.await)
+    }
+
     /// Members run in order, so that a batch weighs no more than its requests would one after another.
     async fn batch(self, texts: Vec<&str>) -> Result<Reply, RpcError> {
         let settings = self.sender.settings();
@@ -114,11 +102,11 @@ impl<'a> Exchange<'a> {
         let (limit, depth) = (settings.limits.result_bytes, settings.limits.depth);
         let mut replies = Vec::new();
         for text in texts {
-            let reply = match Message::parse(text, depth) {
-                Message::Request { id, .. } if replies.len() > limit => {
+            let reply = match RpcMessage::parse(text, depth) {
+                RpcMessage::Request { id, .. } if replies.len() > limit => {
                     Reply::error(Some(&id), &RpcError::batch_too_large(limit))
                 }
-                message => self.answer(message).await,
+                message => self.message(message).await,
             };
             if let Body::Json(json) = reply.body {
                 replies.push(if replies.is_empty() { b'[' } else { b',' });
@@ -132,17 +120,15 @@ impl<'a> Exchange<'a> {
         Ok(Reply::message(replies))
     }
 
-    async fn answer(&self, message: Message<'_>) -> Reply {
+    async fn message(&self, message: RpcMessage<'_>) -> Reply {
         match message {
-            Message::Request { id, method, params } => {
+            RpcMessage::Request { id, method, params } => {
                 let observation = Observation::begin(&method, &id, &params);
                 let span = observation.span.clone();
                 std::pin::pin!(self.request(id, &method, params, observation)).instrument(span).await
             }
-            Message::Invalid { id, error } => Reply::error(id.as_ref(), &error),
-            message => {
-                outside_a_request(None, Box::pin(self.take_note(message)).await.map(|()| Reply::accepted()))
-            }
+            RpcMessage::Invalid { id, error } => Reply::error(id.as_ref(), &error),
+            message => outside_a_request(Box::pin(self.take_note(message)).await.map(|()| Reply::accepted())),
         }
     }
 
@@ -156,7 +142,7 @@ impl<'a> Exchange<'a> {
         let terms = match self.terms(method, &params).await {
             Ok(terms) => terms,
             Err(error) => {
-                observation.end(Ending::Error(error.code()));
+                observation.end(Verdict::Error(error.code()));
                 return Reply::error(Some(&id), &error);
             }
         };
@@ -212,14 +198,14 @@ impl<'a> Exchange<'a> {
     }
 
     /// Acts on a notification, or on an answer to a request of ours. Those that we do not know are ignored.
-    async fn take_note(&self, message: Message<'_>) -> Result<(), RpcError> {
+    async fn take_note(&self, message: RpcMessage<'_>) -> Result<(), RpcError> {
         self.require_session(Stage::Opened).await?;
         let address = |id: Option<RequestId>| self.sender.address(&id?);
         let event = match message {
-            Message::Response { id, result } => {
+            RpcMessage::Response { id, result } => {
                 address(id).map(|question| Event::Answered { question, answer: result.to_string() })
             }
-            Message::Notification { method, params } => match &*method {
+            RpcMessage::Notification { method, params } => match &*method {
                 "notifications/cancelled" => address(params.fields.get("requestId").and_then(RequestId::new))
                     .map(|call| Event::Cancelled { call }),
                 "notifications/initialized" | "initialized" if self.session_required => {
@@ -231,32 +217,8 @@ impl<'a> Exchange<'a> {
                 }
                 _ => None,
             },
-            Message::Request { .. } | Message::Invalid { .. } => None,
+            RpcMessage::Request { .. } | RpcMessage::Invalid { .. } => None,
         };
         event.map_or(Ok(()), |event| self.sender.server().broadcast(&event)).map_err(RpcError::from)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Incoming, Server};
-    use crate::CallerContext;
-
-    #[tokio::test]
-    async fn an_unsupported_revision_is_refused_outside_a_request_too() {
-        let server = Server::builder("test", "1").change_notifications().build().unwrap();
-        let under = |revision| {
-            let note = br#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
-            Incoming { revision: Some(revision), ..Incoming::new(note, CallerContext::anonymous()) }
-        };
-        assert_eq!(server.handle_incoming(under("2025-06-18")).await.status, 202);
-        for reply in [
-            server.handle_incoming(under("2040-01-01")).await,
-            server.open_stream(under("2040-01-01")).await,
-            server.end_session(under("2040-01-01")).await,
-        ] {
-            assert_eq!(reply.status, 400);
-            assert!(reply.json().unwrap().contains("-32022"), "{reply:?}");
-        }
     }
 }
