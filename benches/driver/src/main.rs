@@ -32,9 +32,9 @@ Usage: benches/run [OPTION...] [WORD...]
   --chart FILE  Draw the leads as SVG, at a path from the repository's root
   --rough       One short round
   --quick       Check the replies on a debug build, and report no times. Unless asked for, it leaves
-                out what is slow to build: every peer but rmcp, the mounts, Redis and embedding";
+                out what is slow to build: every peer but rmcp, other features, mounts, Redis and embedding";
 
-const SLOW_TO_BUILD: [&str; 3] = ["Mounts", "Redis", "Embedding"];
+const SLOW_TO_BUILD: [&str; 4] = ["Other features", "Mounts", "Redis", "Embedding"];
 
 fn main() -> Result<()> {
     let mut arguments = pico_args::Arguments::from_env();

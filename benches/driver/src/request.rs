@@ -11,6 +11,8 @@ const OLDER: &str = "2025-11-25";
 pub struct Request {
     method: &'static str,
     params: Value,
+    /// What the client says that it can do, under 2026-07-28.
+    capabilities: Value,
     /// Lines to add to its HTTP head.
     headers: String,
     /// Of the revision with a handshake.
@@ -21,11 +23,15 @@ pub struct Request {
 
 impl Request {
     pub fn new(method: &'static str, params: Value) -> Self {
-        Self { method, params, headers: String::new(), older: false, ascii: false }
+        Self { method, params, capabilities: json!({}), headers: String::new(), older: false, ascii: false }
     }
 
     pub fn call(tool: &str, arguments: Value) -> Self {
         Self::new("tools/call", json!({ "name": tool, "arguments": arguments }))
+    }
+
+    pub fn declaring(self, capabilities: Value) -> Self {
+        Self { capabilities, ..self }
     }
 
     pub fn header(mut self, name: &str, value: &str) -> Self {
@@ -50,7 +56,7 @@ impl Request {
             let meta = &mut params["_meta"];
             meta["io.modelcontextprotocol/protocolVersion"] = json!(MODERN);
             meta["io.modelcontextprotocol/clientInfo"] = client();
-            meta["io.modelcontextprotocol/clientCapabilities"] = json!({});
+            meta["io.modelcontextprotocol/clientCapabilities"] = self.capabilities.clone();
         }
         let mut message = json!({ "jsonrpc": "2.0", "method": self.method, "params": params });
         if !self.method.starts_with("notifications/") {

@@ -3,7 +3,7 @@
 use fixture::{NAMED, ROLES, TOKEN, company};
 use serde_json::{Value, json};
 
-use super::{articles, list, listing, records, small};
+use super::{articles, call, hosts, list, listing, records, small};
 use crate::{expect::Expect, request::Request, row::Row};
 
 pub fn catalogs() -> Vec<Row> {
@@ -89,7 +89,45 @@ pub fn mixins() -> Vec<Row> {
     let both = |row: Row| {
         [shaped(row.clone(), "hides", "hidden", None), shaped(row, "renames", "renamed", Some("no"))]
     };
-    [both(articles()), both(records())].concat()
+    let disguised = |name, tool| {
+        let row = call(name, tool, json!({ "limit": 1000 }), json!(fixture::records(1000))).with("extras");
+        Row { overhead: None, ..shaped(row, "hides", "hidden", None) }
+    };
+    let disguised =
+        [disguised("1,000 flattened records", "flattened"), disguised("1,000 records as `Value`", "untyped")];
+    [both(articles()), both(records()), disguised].concat()
+}
+
+/// What no peer is set up for, each beside a small call.
+pub fn others() -> Vec<Row> {
+    let (add, sum) = small().inlay.script.remove(0);
+    let row = |name, options, request, expect| {
+        small().against_itself().named(name).inlay(options, [(request, expect)])
+    };
+    let bearer = |token| add.clone().header("authorization", &format!("Bearer {token}"));
+    let asks = Request::call("confirmed", json!({})).declaring(json!({ "elicitation": {} }));
+    let tasks = json!({ "extensions": { "io.modelcontextprotocol/tasks": {} } });
+    let argument = json!({ "name": "topic", "value": "f" });
+    let completion = json!({ "ref": { "type": "ref/prompt", "name": "notice" }, "argument": argument });
+    let at = |pointer, text: &str| Expect::At(pointer, text.to_owned());
+    vec![
+        row("Small call with a static token", "token", bearer(TOKEN), sum.clone()),
+        hosts::hosted(row("Small call with a JWT", "jwt", bearer(fixture::JWT), sum.clone()), "axum"),
+        row("Small call through a hook", "hook", add.clone(), sum),
+        row("Call that asks a question", "extras", asks, at("/resultType", "input_required")),
+        row(
+            "Call that becomes a task",
+            "extras",
+            Request::call("later", json!({})).declaring(tasks),
+            at("/status", "working"),
+        ),
+        row(
+            "`completion/complete`",
+            "extras",
+            Request::new("completion/complete", completion),
+            at("/completion/values/0", "ferry"),
+        ),
+    ]
 }
 
 /// The baseline is a small call, so the search's larger reply counts against it.

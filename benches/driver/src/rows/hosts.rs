@@ -3,7 +3,7 @@
 use super::{features, small};
 use crate::row::{Baseline, Row};
 
-fn hosted(mut row: Row, framework: &str) -> Row {
+pub fn hosted(mut row: Row, framework: &str) -> Row {
     row.peers.clear();
     row.contenders().for_each(|contender| contender.server = "hosted");
     row.with(&format!("on={framework}"))

@@ -24,6 +24,7 @@ pub fn all() -> Vec<Group> {
         ("Governed", features::governed()),
         ("Mixins", features::mixins()),
         ("Tool search", features::tool_search()),
+        ("Other features", features::others()),
         ("Mounts", hosts::mounts()),
         ("Redis", hosts::redis()),
         ("Older revision", each(Row::older)),

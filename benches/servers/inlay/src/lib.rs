@@ -1,13 +1,17 @@
 //! The benchmark's server on Inlay. Every setting is at its default, but for those that an option names.
 
+mod extras;
 mod providers;
+
+use std::time::Duration;
 
 use axum::http::request::Parts;
 use fixture::{Article, ROLES, Record, flag};
 use mcp_core::audit::{AuditError, AuditRecord, AuditSink};
-use mcp_core::{CallerContext, Mixin, RateLimit, Server, ServerBuilder, async_trait};
+use mcp_core::{CallerContext, Limits, Mixin, RateLimit, Server, ServerBuilder, async_trait};
 use mcp_transport_http::{BearerTokens, ConfigError, McpHttp, Sessions};
 
+use extras::{Extras, Permissive};
 use providers::{Collection, Jobs, Listed, Search, Site};
 
 struct NullSink;
@@ -41,6 +45,14 @@ pub fn server() -> ServerBuilder {
     if flag("jobs") {
         server = server.provider(Jobs);
     }
+    if flag("extras") {
+        // Every request makes a task, and none is collected.
+        let limits = Limits::new().tasks(usize::MAX).task_lifetime(Duration::from_secs(5));
+        server = server.provider(Extras).limits(limits);
+    }
+    if flag("hook") {
+        server = server.hook(Permissive);
+    }
     if flag("hides") {
         server = server.mixin(Mixin::<Article>::new().hide("id")).mixin(Mixin::<Record>::new().hide("id"));
     }
@@ -64,13 +76,16 @@ fn caller(request: &Parts) -> CallerContext {
 /// The endpoint that the options ask for.
 pub fn endpoint(server: Server) -> Result<McpHttp, ConfigError> {
     let mut mcp = McpHttp::builder(server);
-    if flag("governed") {
+    if flag("governed") || flag("token") {
         let roles = (0..ROLES / 2).map(|role| format!("team-{role}"));
         let tokens = BearerTokens::new()
             .token(fixture::TOKEN, CallerContext::authenticated("editor").with_roles(roles));
-        mcp = mcp.authenticator(tokens).require_authentication().sessions(Sessions::Required);
+        mcp = mcp.authenticator(tokens).require_authentication();
     } else if flag("roles") {
         mcp = mcp.caller_from(caller);
+    }
+    if flag("governed") {
+        mcp = mcp.sessions(Sessions::Required);
     }
     mcp.build()
 }
