@@ -59,6 +59,12 @@ impl Mirror for Headers<'_> {
             }
             _ => return Ok(()),
         };
+        if !may_be_encoded
+            && !sent.others_differ
+            && sent.first.map(HeaderValue::as_bytes) == value.map(str::as_bytes)
+        {
+            return Ok(());
+        }
         let sent = sent.decode(may_be_encoded).map_err(|problem| format!("the {name} header {problem}"))?;
         let numeric = matches!(part, Mirrored::Argument { numeric: true, .. });
         match (sent.as_deref(), value) {

@@ -34,7 +34,8 @@ fn read(reply: &RawValue) -> Value {
     let parsed =
         parts.iter().map(|(key, part)| (key, serde_json::from_str(part.get()).unwrap_or(Value::Null)));
     let reply: Value = parsed.collect();
-    assert!(parts.len() == 3 && parts.contains_key("id") && reply["jsonrpc"] == "2.0", "{reply}");
+    assert!(parts.len() == 2 + usize::from(parts.contains_key("id")) && reply["jsonrpc"] == "2.0", "{reply}");
+    assert!(parts.get("id").is_none_or(|id| id.get() != "null"), "{reply}");
     let failed = reply["error"]["code"].is_i64() && reply["error"]["message"].is_string();
     assert!(reply["result"].is_object() || failed, "{reply}");
     reply

@@ -95,7 +95,8 @@ impl<'r> Checker<'r> {
         let (mut required, mut kept) = (0, 0);
         for index in 0..entries.len() {
             let (key, value) = &mut entries[index];
-            match rule.property(key) {
+            let property = rule.property(key);
+            match property {
                 Some(property) if property.required => required += 1,
                 Some(property)
                     if self.repair && coerce::means_absent(value, &self.rules[property.rule], self.rules) =>
@@ -104,7 +105,7 @@ impl<'r> Checker<'r> {
                 }
                 _ => {}
             }
-            self.entry(rule, &mut entries[index])?;
+            self.entry(rule, property.map(|property| property.rule), &mut entries[index])?;
             entries.swap(kept, index);
             kept += 1;
         }
@@ -115,8 +116,13 @@ impl<'r> Checker<'r> {
         count(kept, &rule.property_count, "properties")
     }
 
-    fn entry(&mut self, rule: &Rule, (key, value): &mut Entry<'_>) -> Result<(), Fault> {
-        let named = rule.property(key).map(|property| property.rule);
+    /// `named` is the rule of the property that has this key.
+    fn entry(
+        &mut self,
+        rule: &Rule,
+        named: Option<RuleId>,
+        (key, value): &mut Entry<'_>,
+    ) -> Result<(), Fault> {
         let patterned = rule.pattern_properties.iter().filter(|(pattern, _)| pattern.is_match(key));
         let mut rules = named.into_iter().chain(patterned.map(|(_, rule)| *rule));
         let Some(first) = rules.next().or(rule.additional) else {

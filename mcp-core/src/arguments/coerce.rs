@@ -46,6 +46,7 @@ pub(super) fn means_absent(value: &Json<'_>, rule: &Rule, rules: &Rules) -> bool
 }
 
 /// Whether `value` is null inside a string, where null fits and the string does not.
+#[inline]
 pub(super) fn means_null(value: &Json<'_>, rule: &Rule, rules: &Rules) -> bool {
     rule.kinds.contains(Kinds::NULL) && value.as_str() == Some("null") && !takes_text(value, rule, rules)
 }

@@ -1,6 +1,9 @@
 //! The record of a call that is under way.
 
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::{Duration, SystemTime};
 
 use tokio::time::Instant;
@@ -106,7 +109,13 @@ impl Open {
 }
 
 async fn store(sink: &dyn AuditSink, record: &AuditRecord) -> Result<(), AuditError> {
-    let stored = match tokio::time::timeout(PATIENCE, catch_panic(sink.record(record))).await {
+    let mut recording = catch_panic(sink.record(record));
+    // A sink that is done at once needs no timer.
+    let recorded = match poll_fn(|cx| Poll::Ready(Pin::new(&mut recording).poll(cx))).await {
+        Poll::Ready(recorded) => Ok(recorded),
+        Poll::Pending => Box::pin(tokio::time::timeout(PATIENCE, recording)).await,
+    };
+    let stored = match recorded {
         Ok(Ok(stored)) => stored,
         Ok(Err(panic)) => Err(panic.into()),
         Err(elapsed) => Err(elapsed.into()),
@@ -116,7 +125,7 @@ async fn store(sink: &dyn AuditSink, record: &AuditRecord) -> Result<(), AuditEr
     })
 }
 
-struct FinishOnDrop(Option<std::pin::Pin<Box<dyn Future<Output = ()> + Send>>>);
+struct FinishOnDrop(Option<Pin<Box<dyn Future<Output = ()> + Send>>>);
 
 impl Drop for FinishOnDrop {
     fn drop(&mut self) {

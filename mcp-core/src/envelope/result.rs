@@ -42,6 +42,7 @@ impl<'a> ResultWriter<'a> {
     }
 
     /// Starts a field, and returns the buffer to write its value to.
+    #[inline]
     pub(crate) fn field(&mut self, name: &'static str) -> &mut Vec<u8> {
         if !self.out.ends_with(b"{") {
             self.out.push(b',');
@@ -52,6 +53,7 @@ impl<'a> ResultWriter<'a> {
         &mut self.out
     }
 
+    #[inline]
     pub(crate) fn raw(&mut self, name: &'static str, json: &str) -> &mut Self {
         self.field(name).extend_from_slice(json.as_bytes());
         self

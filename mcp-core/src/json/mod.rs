@@ -4,6 +4,7 @@
 //! in it, and parameters borrow from it. Unlike `serde_json::Value` it keeps repeated keys, and copies no plain
 //! string.
 
+mod number;
 mod parse;
 mod string;
 #[cfg(test)]
@@ -83,14 +84,18 @@ impl<'a> Json<'a> {
     /// A key that this object has more than once.
     pub(crate) fn repeated_key(&self) -> Option<&str> {
         let entries = self.entries();
-        let mut keys = entries.iter().map(|(key, _)| &**key).enumerate();
-        let repeated = if entries.len() <= 16 {
-            keys.find(|(index, key)| entries[..*index].iter().any(|(earlier, _)| earlier == key))
-        } else {
+        if entries.len() > 16 {
             let mut seen = HashSet::with_capacity(entries.len());
-            keys.find(|(_, key)| !seen.insert(*key))
-        };
-        repeated.map(|(_, key)| key)
+            return entries.iter().map(|(key, _)| &**key).find(|key| !seen.insert(*key));
+        }
+        let mut rest = entries;
+        while let [(key, _), later @ ..] = rest {
+            if later.iter().any(|(other, _)| other == key) {
+                return Some(key);
+            }
+            rest = later;
+        }
+        None
     }
 
     /// Equality as JSON Schema has it: see [`canonical`](Self::canonical).

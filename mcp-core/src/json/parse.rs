@@ -4,9 +4,8 @@
 //! escapes cost more than all the rest of a call whose text has many, as source code does.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use super::{Json, RESERVED, string};
+use super::{Json, RESERVED, number, string};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum ParseError {
@@ -79,12 +78,13 @@ impl<'a> Parser<'a> {
     }
 
     fn word(&mut self) -> Option<Json<'a>> {
-        let words = [("true", Json::Bool(true)), ("false", Json::Bool(false)), ("null", Json::Null)];
-        let Some((word, value)) = words.into_iter().find(|(word, _)| self.text[self.at..].starts_with(word))
-        else {
-            return self.expected("a value");
+        let (value, length) = match self.text.as_bytes()[self.at..] {
+            [b't', b'r', b'u', b'e', ..] => (Json::Bool(true), 4),
+            [b'f', b'a', b'l', b's', b'e', ..] => (Json::Bool(false), 5),
+            [b'n', b'u', b'l', b'l', ..] => (Json::Null, 4),
+            _ => return self.expected("a value"),
         };
-        self.at += word.len();
+        self.at += length;
         Some(value)
     }
 
@@ -156,63 +156,13 @@ impl<'a> Parser<'a> {
         simdutf8::basic::from_utf8(&self.scratch[..length]).ok().map(|rest| [plain, rest].concat())
     }
 
-    /// Passes over one digit or more, and appends them to `value`, which is right for up to 19 in all.
-    fn digits(&mut self, mut value: u64) -> Option<(u64, usize)> {
-        let digits = self.text.as_bytes()[self.at..].iter().take_while(|byte| byte.is_ascii_digit());
-        let count = digits
-            .inspect(|digit| value = value.wrapping_mul(10).wrapping_add((*digit - b'0').into()))
-            .count();
-        self.at += count;
-        if count > 0 { Some((value, count)) } else { self.expected("a digit") }
-    }
-
     fn number(&mut self) -> Option<Json<'a>> {
-        let (start, negative) = (self.at, self.byte() == Some(b'-'));
-        self.at += usize::from(negative);
-        let zero = self.byte() == Some(b'0');
-        let ((mut digits, whole), mut decimals) = (self.digits(0)?, 0);
-        if zero && whole > 1 {
-            return self.fail(ParseError::Expected("a number without a leading zero", start));
+        match number::read(self.text, self.at) {
+            Ok((number, end)) => {
+                self.at = end;
+                Some(number)
+            }
+            Err(error) => self.fail(error),
         }
-        if self.byte() == Some(b'.') {
-            self.at += 1;
-            (digits, decimals) = self.digits(digits)?;
-        }
-        if let Some(b'e' | b'E') = self.byte() {
-            self.at += 1;
-            self.at += usize::from(matches!(self.byte(), Some(b'+' | b'-')));
-            self.digits(0)?;
-        } else if whole + decimals <= f64::DIGITS as usize {
-            let sign = if negative { -1 } else { 1 };
-            return Some(match decimals {
-                0 if !(negative && zero) => Json::Integer((digits as i64 * sign).into()),
-                // Both numbers are exact, so their quotient is rounded rightly.
-                _ => Json::Float((digits as i64 as f64 / POWERS[decimals]).copysign(sign as f64), None),
-            });
-        }
-        long_number(&self.text[start..self.at])
-            .or_else(|| self.fail(ParseError::Expected("a number in the range of a float", start)))
     }
-}
-
-const POWERS: [f64; 15] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-
-/// Whether the host has turned on serde_json's `arbitrary_precision`, and so has types that take any digits.
-pub(super) static KEEPS_DIGITS: LazyLock<bool> =
-    LazyLock::new(|| serde_json::Number::from_i128(i128::MAX).is_some());
-
-/// A number with an exponent or many digits, as exact as the host's `Value` can hold it.
-fn long_number(digits: &str) -> Option<Json<'static>> {
-    if let Ok(integer) = digits.parse()
-        && serde_json::Number::from_i128(integer).is_some()
-    {
-        return Some(Json::Integer(integer));
-    }
-    let float = digits.parse().ok().filter(|float: &f64| float.is_finite())?;
-    let lossless = || {
-        let padded = digits.contains('.') && !digits.contains(['e', 'E']);
-        let significant = if padded { digits.trim_end_matches('0') } else { digits };
-        significant.len() <= f64::DIGITS as usize || float.to_string() == significant
-    };
-    Some(Json::Float(float, (*KEEPS_DIGITS && !lossless()).then(|| digits.into())))
 }

@@ -30,8 +30,24 @@ fn stops(block: &[u8; BLOCK]) -> u64 {
     flags.as_chunks().0.iter().rfold(0, |stops, eight| stops << 8 | gather(eight))
 }
 
-/// Where the text that needs no unescaping ends.
+/// Where the text that needs no unescaping ends. Most strings are keys, for which a word at a time is quicker.
+#[inline(always)]
 pub(super) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+    let each = |byte| u64::from_le_bytes([byte; 8]);
+    for word in bytes[at..].as_chunks().0.iter().take(6).copied().map(u64::from_le_bytes) {
+        // A byte that is below what is taken from it gains its top bit. Its borrow only affects later bytes.
+        let below = |word: u64, least| word.wrapping_sub(each(least));
+        let found = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
+        match found & !word & each(0x80) {
+            0 => at += 8,
+            found => return at + found.trailing_zeros() as usize / 8,
+        }
+    }
+    long_plain_end(bytes, at)
+}
+
+#[inline(never)]
+fn long_plain_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
         match stops(block(bytes, at, &mut [0; BLOCK])) {
             0 => at += BLOCK,

@@ -103,7 +103,7 @@ fn it_takes_what_serde_json_takes_and_reads_the_same() {
             (Err(_), Err(_)) => {}
             // Under `arbitrary_precision`, serde_json takes any exponent.
             (Err(ParseError::Expected("a number in the range of a float", _)), Ok(_))
-                if *super::parse::KEEPS_DIGITS => {}
+                if *super::number::KEEPS_DIGITS => {}
             (ours, theirs) => panic!("{text} is {ours:?}, but {theirs:?} to serde_json"),
         }
     }
@@ -113,7 +113,17 @@ fn it_takes_what_serde_json_takes_and_reads_the_same() {
 #[test]
 fn a_float_is_the_nearest_to_its_digits() {
     let mut random = Rng::with_seed(7);
-    for digits in (0..20_000).map(|_| number(&mut random)).chain(["-0".to_owned(), "-0.0".to_owned()]) {
+    let mut long = Rng::with_seed(8);
+    let long = (0..100_000).map(|_| {
+        let (mut digits, point) =
+            (long.u64(1 << 53..10_000_000_000_000_000_000).to_string(), long.usize(..16));
+        digits.insert_str(point, if point == 0 { "0." } else { "." });
+        digits
+    });
+    // Two of these lie halfway between floats, and one just past that.
+    let edges =
+        ["-0", "-0.0", "9007199254740993.0", "9007199254740995.0", "9007199254740993.001"].map(String::from);
+    for digits in (0..20_000).map(|_| number(&mut random)).chain(long).chain(edges) {
         if let Ok(Json::Float(float, _)) = parse(&digits, 0) {
             assert_eq!(float.to_bits(), digits.parse::<f64>().unwrap().to_bits(), "{digits}");
         }

@@ -17,9 +17,9 @@ impl Endpoint {
     }
 
     /// Answers a message or a batch. Dropping the future is a hang-up.
-    pub fn answer<'a>(&self, incoming: Incoming<'a>) -> impl Future<Output = Reply> + Send + use<'a> {
+    pub async fn answer(&self, incoming: Incoming<'_>) -> Reply {
         let body = incoming.body;
-        Exchange::new(&self.server, incoming).answer(body)
+        Exchange::new(&self.server, incoming).answer(body).await
     }
 
     /// Opens an older client's stream of changes, which HTTP has as GET. The body is not read.

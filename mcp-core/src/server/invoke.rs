@@ -70,7 +70,7 @@ impl Request<'_> {
         };
         let entry = Entry::open(&self.sender, method.operation, name);
         let mut responder = self.responder;
-        responder.audit_id = entry.id().map(|id| ["\"", id, "\""].concat());
+        responder.audit_id = entry.id().map(|id| String::with_capacity(id.len() + 2) + "\"" + id + "\"");
         if let Some((context, desk)) = context.as_ref().and_then(|c| Some((Arc::clone(c), c.desk.clone()?))) {
             return Box::pin(responder.run_as_task(
                 (method, call.into_owned(), entry),

@@ -9,6 +9,7 @@ pub fn all() -> Vec<Row> {
     let (scripts, source) = (fixture::scripts(16 << 10), fixture::source(16 << 10));
     let series = json!(fixture::series(2000));
     let values: Vec<f64> = serde_json::from_value(series["items"].clone()).expect("numbers");
+    let vector = Vec::from_iter((1..=1536).map(|n| f64::from(n).sin()));
     let outline = json!(fixture::outline(24));
     let search = Request::call(&fixture::search_name(7), json!({ "query": "ferry times", "limit": 5 }));
     let search = Row::new("Small async call", search, Expect::Text(fixture::found("ferry times", Some(5))));
@@ -20,6 +21,12 @@ pub fn all() -> Vec<Row> {
         search.named("Small write").with("writes"),
         call("2,000 numbers out", "series", json!({ "limit": 2000 }), series),
         call("2,000 numbers in", "total", json!({ "values": values }), json!(fixture::total(&values))),
+        call(
+            "1,536 floats of 17 digits in",
+            "total",
+            json!({ "values": vector }),
+            json!(fixture::total(&vector)),
+        ),
         records(),
         call("Nesting 50 deep, in and out", "mirror", json!({ "tree": outline }), outline),
         echo("16 KiB of non-ASCII text", scripts.clone()),
