@@ -96,7 +96,7 @@ impl Host {
     }
 
     #[mcp_tool]
-    async fn hold(&self, context: &McpContext) {
+    async fn hold(&self, _ballast: Option<Vec<u8>>, context: &McpContext) {
         let _running = self.enter();
         context.progress(0, None, "");
         std::future::pending().await

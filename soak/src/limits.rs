@@ -49,6 +49,7 @@ pub async fn run() -> Result<()> {
     })
     .await?;
     share("calls in flight", 4096, async |client| client.watch("hold", json!({}), "").await).await?;
+    memory().await?;
     share("open streams", 16_384, listen).await?;
     sessions().await
 }
@@ -84,6 +85,20 @@ async fn share(what: &str, limit: usize, open: impl AsyncFn(&mut Client) -> Resu
         held.push((client, reply));
     }
     past(&server, &format!("One caller's {} {what}", limit / 2), &format!("limit is {limit}"), open).await
+}
+
+/// Each request has 3.5 MB, and takes 64 MiB once it is parsed. Without the limit, 16 would pass the cap.
+async fn memory() -> Result<()> {
+    let arguments = json!({ "ballast": vec![0; 1_750_000] });
+    let hold = async |client: &mut Client| client.watch("hold", arguments.clone(), "").await;
+    let (server, mut held) = (Process::start()?, Vec::new());
+    for _ in 0..4 {
+        let mut client = server.client("greedy").await?;
+        let reply = hold(&mut client).await?;
+        ensure!(reply.is_stream(), "refused with {} large calls", held.len());
+        held.push((client, reply));
+    }
+    past(&server, "One caller's 256 MiB of requests in flight", "limit is 536870912", hold).await
 }
 
 async fn sessions() -> Result<()> {
