@@ -148,8 +148,8 @@ impl Method {
         if !self.blocking {
             return self.body.run(call).await;
         }
-        let (method, call, span) = (Arc::clone(self), call.clone().into_owned(), Span::current());
         let thread = Arc::clone(&call.sender.server().threads).acquire_owned().await;
+        let (method, call, span) = (Arc::clone(self), call.clone().into_owned(), Span::current());
         let task = tokio::task::spawn_blocking(move || {
             let _thread = thread;
             span.in_scope(|| method.body.run_sync(&call))

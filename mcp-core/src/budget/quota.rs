@@ -41,10 +41,12 @@ impl Quota {
     }
 
     /// A caller who may have one more place may have any number, so that nothing is too large ever to get in.
+    /// They are charged half of what is free at most, so that the next caller still has room.
     pub(crate) fn take(self: &Arc<Self>, account: &Account, places: usize) -> Result<Permit, CallError> {
         let held = &mut *lock(&self.held);
         let anonymous = !matches!(account, Account::Principal(_));
         let mut free = self.limit.saturating_sub(held.total);
+        let places = places.min(free.div_ceil(2));
         if anonymous && held.anonymous >= free {
             return Err(CallError::overloaded(self.what, self.limit));
         }
@@ -95,6 +97,14 @@ mod tests {
         drop(held);
         assert!(lock(&quota.held).by_account.is_empty());
         assert_eq!(take_all(&quota, &Account::Anonymous).len(), 32);
+    }
+
+    #[test]
+    fn a_request_that_is_larger_than_the_limit_leaves_room_for_others() {
+        let (quota, [a, b]) =
+            (Quota::new("bytes", 64), ["a", "b"].map(|name| Account::Principal(name.into())));
+        let _held = quota.take(&a, 1000).unwrap();
+        assert!(quota.take(&a, 1).is_err() && quota.take(&b, 1000).is_ok());
     }
 
     #[test]

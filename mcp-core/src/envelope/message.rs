@@ -4,11 +4,10 @@ use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 
 use super::{RpcError, to_json};
 use crate::Limits;
-use crate::json::{self, Json, ParseError, clip};
+use crate::json::{self, Entry, Json, ParseError, clip};
 
 /// The text of one message, or of each in a batch.
 pub(crate) enum Frame<'a> {
@@ -180,11 +179,12 @@ impl<'a> Params<'a> {
         self.optional_text(key)?.ok_or_else(|| RpcError::invalid_params(format!("`{key}` is missing")))
     }
 
-    pub(crate) fn input_responses(&self) -> Result<Map<String, Value>, RpcError> {
-        match self.fields.get("inputResponses").map(Json::to_value) {
-            Some(Value::Object(answers)) => Ok(answers),
-            Some(_) => Err(RpcError::invalid_params("`inputResponses` must be an object")),
-            None => Ok(Map::new()),
+    pub(crate) fn input_responses(&self) -> Result<&[Entry<'a>], RpcError> {
+        match self.fields.get("inputResponses") {
+            Some(answers) if !answers.is_object() => {
+                Err(RpcError::invalid_params("`inputResponses` must be an object"))
+            }
+            answers => Ok(answers.map_or(&[], Json::entries)),
         }
     }
 

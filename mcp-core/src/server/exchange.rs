@@ -150,8 +150,15 @@ impl<'a> Exchange<'a> {
         let responder =
             Box::new(Responder { sender: Arc::clone(&self.sender), id, terms, audit_id: None, observation });
         let mirror = self.mirror.filter(|_| !terms.revision.has_handshake());
-        let request =
-            Box::new(Request { responder, method, params, mirror, streams: self.streams, size: self.size });
+        let request = Box::new(Request {
+            responder,
+            method,
+            params,
+            mirror,
+            streams: self.streams,
+            size: self.size,
+            footprint: Default::default(),
+        });
         let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));
         match revision.and_then(|()| request.verify(Mirrored::Method, Some(method))) {
             Ok(()) => methods::answer(request, self.session_required).await,

@@ -9,7 +9,7 @@ use super::session;
 use crate::CallError;
 use crate::audit::Entry;
 use crate::context::{Line, LogLevel, McpContext, Round};
-use crate::envelope::{Reply, ReplyStream, RequestId, RpcError};
+use crate::envelope::{Params, Reply, ReplyStream, RequestId, RpcError};
 use crate::json::Json;
 use crate::method::{Call, Method, Settled};
 use crate::revision::Capabilities;
@@ -42,7 +42,8 @@ impl Request<'_> {
     }
 
     fn call<'a>(&self, arguments: Json<'a>) -> Call<'a> {
-        let size = || self.size + self.params.fields.footprint() + self.params.meta.footprint();
+        let Params { fields, meta } = &self.params;
+        let size = || self.size + self.footprint.get_or_init(|| fields.footprint() + meta.footprint());
         Call { request_size: (self.size > SMALL_MESSAGE).then(size), ..Call::new(&self.sender, arguments) }
     }
 

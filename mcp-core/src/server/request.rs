@@ -1,7 +1,7 @@
 //! A request whose terms are agreed.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Sender;
 use super::observe::{Observation, Verdict};
@@ -21,6 +21,8 @@ pub(super) struct Request<'a> {
     pub(super) streams: bool,
     /// The length of the body that it came in.
     pub(super) size: usize,
+    /// What its `params` have allocated. One request may run many methods, so it is counted once.
+    pub(super) footprint: OnceLock<usize>,
 }
 
 /// All that is needed to answer a request. It borrows nothing, so it can go with a stream.

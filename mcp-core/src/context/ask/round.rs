@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hmac_sha256::{HMAC, Hash};
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value, json};
 
 use super::Question;
@@ -21,9 +22,12 @@ pub(crate) struct Round {
     /// Names the caller and the call. It is signed with the state, but does not travel in it.
     binding: [u8; 32],
     /// Answers to questions that the state does not say we asked.
-    volunteered: Map<String, Value>,
+    volunteered: BTreeMap<String, Answer>,
     progress: Mutex<Progress>,
 }
+
+/// As text, since a `Value` of what a client sent could take a hundred times its size for as long as the call runs.
+type Answer = Box<RawValue>;
 
 #[derive(Default)]
 struct Progress {
@@ -36,7 +40,7 @@ struct Progress {
 struct Asked {
     /// A digest of the question's wording, where that matters.
     wording: Option<String>,
-    answer: Option<Value>,
+    answer: Option<Answer>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +65,10 @@ impl Round {
         let mut binding = Hash::new();
         binding.update(to_json(&(sender.caller.principal(), call)));
         binding.update(arguments.canonical());
-        let volunteered = params.input_responses()?;
+        let answers = params.input_responses()?.iter();
+        let volunteered = answers
+            .filter_map(|(name, answer)| Some((name.to_string(), to_raw_value(answer).ok()?)))
+            .collect();
         let mut round = Self { binding: binding.finalize(), volunteered, progress: Mutex::default() };
         if let Some(sealed) = params.optional_text("requestState")? {
             let mut state = round.unseal(&sealed, sender.settings()).map_err(RpcError::invalid_params)?;
@@ -104,7 +111,9 @@ impl Round {
             asked.insert(question.name.to_owned(), Asked { wording: None, answer: Some(answer.clone()) });
         }
         let asked = asked.get(question.name).filter(|asked| asked.wording == wording)?;
-        asked.answer.clone().filter(|answer| question.is_answered_by(answer))
+        serde_json::from_str(asked.answer.as_ref()?.get())
+            .ok()
+            .filter(|answer| question.is_answered_by(answer))
     }
 
     /// Never returns, so that no method can go on as if it had an answer. Its runner drops it.

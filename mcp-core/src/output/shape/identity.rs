@@ -75,7 +75,9 @@ impl<'r> Match<'r> {
                 let has_keys = doubtful.undecided && matches!(claim, Claim::Struct(_));
                 let found = if has_keys { doubtful } else { Self::sure(rule, Likeness::Likely) };
                 // Without a schema, this may be the only chance to check the mixin's names.
-                let telling = rule.schema.is_none() && name != declared.ident() && !declared.is_buffered();
+                // The name of a struct variant says nothing of its type.
+                let is_own = name != declared.ident() && declared.ident() != "__AdjacentlyTagged";
+                let telling = rule.schema.is_none() && is_own && !declared.is_buffered();
                 Some(if telling { audited(found) } else { found })
             }
             Claim::Wrapper(_) => None,

@@ -14,7 +14,8 @@ pub(super) async fn get(request: &mut Request<'_>) -> Result<Reply, RpcError> {
 }
 
 pub(super) async fn update(request: &mut Request<'_>) -> Result<Reply, RpcError> {
-    let answers = request.params.input_responses()?;
+    let answers = request.params.input_responses()?.iter();
+    let answers = answers.map(|(key, answer)| (key.to_string(), answer.to_value())).collect();
     tell(request, |record| record.answer(&answers)).await
 }
 

@@ -102,3 +102,19 @@ fn a_key_that_could_be_a_variant_is_transformed_once() {
     let site = site(Mixin::<Counter>::new().transform("count", |count: u8| count + 1));
     assert_eq!(site.json(&flat(Counter { count: 1 })), json!({ "score": 9, "count": 2 }));
 }
+
+#[test]
+fn a_variant_with_the_name_of_a_guarded_type_is_not_held_to_its_fields() {
+    #[derive(Serialize)]
+    struct User {
+        password: &'static str,
+    }
+    #[derive(Serialize)]
+    #[serde(tag = "t", content = "c")]
+    enum Actor {
+        User { uid: u8 },
+    }
+    let shaped = site(Mixin::<User>::new().hide("password"))
+        .json(&(Actor::User { uid: 7 }, User { password: SECRET }));
+    assert_eq!(shaped, json!([{ "t": "User", "c": { "uid": 7 } }, {}]));
+}
