@@ -8,7 +8,6 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Method, ToolError};
-use crate::McpContext;
 use crate::arguments::{deserialize_flattened, deserialize_named};
 use crate::budget::Permit;
 use crate::context::Line;
@@ -16,6 +15,7 @@ use crate::json::Json;
 use crate::server::Sender;
 use crate::signal::Signal;
 use crate::switchboard::Plug;
+use crate::{CallerContext, McpContext};
 
 #[doc(hidden)]
 #[derive(Clone)]
@@ -115,3 +115,13 @@ pub trait Parameter<'a>: Deserialize<'a> {}
 
 #[diagnostic::do_not_recommend]
 impl<'a, T: Deserialize<'a> + JsonSchema> Parameter<'a> for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has the name of one of Inlay's types, but is another",
+    note = "for a value that the host puts in the request's extensions, add `#[mcp_param(inject)]`"
+)]
+#[doc(hidden)]
+pub trait Ours: 'static {}
+
+impl Ours for CallerContext {}
+impl Ours for McpContext {}

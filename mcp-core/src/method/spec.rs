@@ -5,46 +5,22 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::call::Ours;
 use super::names::Names;
 use super::tool::Action;
-use super::{About, Body, Icon, Method};
+use super::{About, Body, Icon, Kind, Method};
 use crate::arguments::{Param, SchemaFn, Signature};
 use crate::envelope::Freshness;
 use crate::gate::Gate;
 use crate::search::Placement;
 use crate::task::TaskPolicy;
-use crate::{CallerContext, McpContext, RateLimit};
+use crate::{McpContext, RateLimit};
 
 /// Collects the methods of providers.
 #[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct Registry {
     pub(crate) specs: Vec<Spec>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Kind {
-    #[default]
-    Tool,
-    Resource,
-    Prompt,
-}
-
-impl Kind {
-    pub(crate) const ALL: [Self; 3] = [Self::Tool, Self::Resource, Self::Prompt];
-
-    /// As capabilities and methods have it.
-    pub(crate) fn plural(self) -> &'static str {
-        ["tools", "resources", "prompts"][self as usize]
-    }
-
-    pub(crate) fn list_changed(self) -> String {
-        format!("notifications/{}/list_changed", self.plural())
-    }
-
-    pub(crate) fn singular(self) -> &'static str {
-        self.plural().trim_end_matches('s')
-    }
 }
 
 impl Registry {
@@ -245,16 +221,6 @@ impl Spec {
         })
     }
 }
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has the name of one of Inlay's types, but is another",
-    note = "for a value that the host puts in the request's extensions, add `#[mcp_param(inject)]`"
-)]
-#[doc(hidden)]
-pub trait Ours: 'static {}
-
-impl Ours for CallerContext {}
-impl Ours for McpContext {}
 
 /// Model APIs reject other names, such as those with a dot.
 pub(super) fn ensure_portable(name: &str) -> Result<(), String> {
