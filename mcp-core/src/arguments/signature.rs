@@ -74,16 +74,8 @@ impl Signature {
         let sensitive =
             arguments.iter().filter(|argument| argument.sensitive).map(|a| a.name.clone()).collect();
         let schema = advertise(schema, arguments);
-        Ok(Self {
-            mirrored: header::mirrored(&schema)?,
-            schema,
-            rules,
-            root,
-            defaults,
-            names,
-            sensitive,
-            validators,
-        })
+        let mirrored = header::mirrored(&schema)?;
+        Ok(Self { schema, mirrored, rules, root, defaults, names, sensitive, validators })
     }
 
     /// For a tool whose whole schema is hand-written. Its parameters only read from what that admits.
@@ -107,18 +99,9 @@ impl Signature {
         }
         let mut rules = Rules::new();
         let (root, validator) = written::compile(&mut rules, &schema, &schema)?;
-        let (defaults, validators) =
-            (Vec::new(), Vec::from_iter(validator.map(|validator| (None, validator))));
-        Ok(Self {
-            mirrored: header::mirrored(&schema)?,
-            schema,
-            rules,
-            root,
-            defaults,
-            names,
-            sensitive,
-            validators,
-        })
+        let validators = Vec::from_iter(validator.map(|validator| (None, validator)));
+        let mirrored = header::mirrored(&schema)?;
+        Ok(Self { schema, mirrored, rules, root, defaults: Vec::new(), names, sensitive, validators })
     }
 
     /// The schema with its properties in the order of their declaration, which is how a reader expects them.

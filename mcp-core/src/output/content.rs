@@ -1,7 +1,7 @@
 //! Content blocks: text, media, links and embedded resources.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::PAD;
 use bytes::Bytes;
 
 use super::write_str;
@@ -148,6 +148,13 @@ pub(crate) fn write_resource(out: &mut Vec<u8>, uri: &str, mime_type: &str, data
     }
 }
 
+fn base64_engine() -> impl Engine {
+    #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon")))]
+    return base64::engine::Simd::standard(PAD);
+    #[cfg(not(any(target_arch = "x86_64", all(target_arch = "aarch64", target_feature = "neon"))))]
+    return base64::engine::GeneralPurpose::new(&base64::alphabet::STANDARD, PAD);
+}
+
 /// An object of at least one text field, and perhaps one in Base64.
 fn write_object(out: &mut Vec<u8>, texts: &[(&str, &str)], binary: Option<(&str, &[u8])>) {
     for (index, (key, text)) in texts.iter().enumerate() {
@@ -162,7 +169,7 @@ fn write_object(out: &mut Vec<u8>, texts: &[(&str, &str)], binary: Option<(&str,
         out.extend_from_slice(b":\"");
         let start = out.len();
         out.resize(start + data.len().div_ceil(3) * 4, 0);
-        STANDARD.encode_slice(data, &mut out[start..]).expect("the space is that of padded Base64");
+        base64_engine().encode_slice(data, &mut out[start..]).expect("the space is that of padded Base64");
         out.push(b'"');
     }
     out.push(b'}');

@@ -163,6 +163,6 @@ impl PartialEq for Digest {
 
 impl Hash for Digest {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write(&self.0);
+        state.write(&self.0[..8]);
     }
 }
