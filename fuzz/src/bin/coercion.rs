@@ -77,7 +77,7 @@ static SERVER: LazyLock<Server> = LazyLock::new(|| server(Echo).build().unwrap()
 /// Whether `got` says all that `sent` did, and no more.
 fn means(sent: &Value, got: &Value) -> bool {
     match (sent, got) {
-        (Value::String(sent), Value::Null) => sent.is_empty() || sent == "null",
+        (Value::String(sent), Value::Null) => sent.is_empty() || sent.trim() == "null",
         (Value::String(sent), Value::String(got)) => {
             sent == got
                 || (["Red", "Blue", "Dot", "Ring"].contains(&&**got) && sent.eq_ignore_ascii_case(got))

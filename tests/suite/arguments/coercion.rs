@@ -74,6 +74,13 @@ async fn a_string_stays_a_string_where_one_fits() {
 }
 
 #[tokio::test]
+async fn space_around_json_in_a_string_does_not_matter() {
+    taking::<Option<u8>>().reads(json!(" 7 "), Some(7)).await;
+    taking::<Option<u8>>().reads(json!(" null "), None).await;
+    taking::<Option<String>>().reads(json!(" null "), Some(" null ".into())).await;
+}
+
+#[tokio::test]
 async fn null_and_empty_text_mean_absent() {
     for nothing in ["null", r#""""#, r#""null""#] {
         taking::<Option<u8>>().reads(nothing, None).await;
