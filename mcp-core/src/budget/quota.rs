@@ -45,7 +45,7 @@ impl Quota {
     pub(crate) fn take(self: &Arc<Self>, account: &Account, places: usize) -> Result<Permit, CallError> {
         let held = &mut *lock(&self.held);
         let anonymous = !matches!(account, Account::Principal(_));
-        let mut free = self.limit.saturating_sub(held.total);
+        let mut free = self.limit - held.total;
         let places = places.min(free.div_ceil(2));
         if anonymous && held.anonymous >= free {
             return Err(CallError::overloaded(self.what, self.limit));

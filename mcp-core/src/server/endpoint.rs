@@ -18,8 +18,7 @@ impl Endpoint {
 
     /// Answers a message or a batch. Dropping the future is a hang-up.
     pub async fn answer(&self, incoming: Incoming<'_>) -> Reply {
-        let body = incoming.body;
-        Exchange::new(&self.server, incoming).answer(body).await
+        Exchange::new(&self.server, incoming).answer().await
     }
 
     /// Opens an older client's stream of changes, which HTTP has as GET. The body is not read.

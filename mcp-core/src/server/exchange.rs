@@ -22,7 +22,7 @@ pub(super) struct Exchange<'a> {
     revision: Option<&'a str>,
     mirror: Option<&'a dyn Mirror>,
     streams: bool,
-    size: usize,
+    body: &'a [u8],
     /// The client sent a session id, whether or not it is one of ours.
     names_session: bool,
     session_required: bool,
@@ -52,16 +52,16 @@ impl<'a> Exchange<'a> {
             revision,
             mirror,
             streams,
-            size: body.len(),
+            body,
             names_session: session.is_some(),
             session_required,
             batched: false,
         }
     }
 
-    pub(super) async fn answer(self, body: &[u8]) -> Reply {
+    pub(super) async fn answer(self) -> Reply {
         let limits = &self.sender.settings().limits;
-        let reply = match envelope::frame(body, limits) {
+        let reply = match envelope::frame(self.body, limits) {
             Ok(Frame::Single(text)) => return self.message(RpcMessage::parse(text, limits.depth)).await,
             Ok(Frame::Batch(texts)) => {
                 Box::pin(Self { batched: true, streams: false, ..self }.batch(texts)).await
@@ -156,7 +156,7 @@ impl<'a> Exchange<'a> {
             params,
             mirror,
             streams: self.streams,
-            size: self.size,
+            size: self.body.len(),
             footprint: Default::default(),
         });
         let revision = request.verify(Mirrored::Revision, Some(terms.revision.as_str()));

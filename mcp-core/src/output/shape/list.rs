@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeSeq, SerializeTuple, SerializeTupleStruct, SerializeTupleVariant};
 
-use super::shaper::{Returned, Shaper, Source};
+use super::shaper::{Outcome, Shaper, Source};
 use crate::output::writer::{Step, Stop};
 
 pub(crate) struct List<'s, 'r, 'o> {
@@ -32,8 +32,8 @@ impl<'s, 'r, 'o> List<'s, 'r, 'o> {
         variant: Option<&str>,
     ) -> Step<Self> {
         if let Some(name) = name
-            && shaper.wrapper(name, &mut |shaper| shaper.disinherit().map(|()| Returned::Written))?
-                == Returned::Omitted
+            && shaper.wrapper(name, &mut |shaper| shaper.disinherit().map(|()| Outcome::Written))?
+                == Outcome::Omitted
         {
             return Ok(Self { shaper, kind: Kind::Omitted });
         }
@@ -51,35 +51,35 @@ impl<'s, 'r, 'o> List<'s, 'r, 'o> {
         self.shaper.writer.next()?;
         if self.kind != Kind::Sequence {
             self.shaper.value_or_null(value)?;
-        } else if self.shaper.value(value)? == Returned::Omitted {
+        } else if self.shaper.value(value)? == Outcome::Omitted {
             self.shaper.writer.out.truncate(mark);
         }
         Ok(())
     }
 
-    pub(super) fn close(self) -> Step<Returned> {
+    pub(super) fn close(self) -> Step<Outcome> {
         if self.kind == Kind::Omitted {
-            return Ok(Returned::Omitted);
+            return Ok(Outcome::Omitted);
         }
         self.shaper.writer.close(b']');
         if self.kind == Kind::Variant {
             self.shaper.writer.close(b'}');
         }
-        Ok(Returned::Written)
+        Ok(Outcome::Written)
     }
 }
 
 macro_rules! lists {
     ($($kind:ident::$method:ident)*) => {$(
         impl $kind for List<'_, '_, '_> {
-            type Ok = Returned;
+            type Ok = Outcome;
             type Error = Stop;
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Step {
                 self.member(&value)
             }
 
-            fn end(self) -> Step<Returned> {
+            fn end(self) -> Step<Outcome> {
                 self.close()
             }
         }

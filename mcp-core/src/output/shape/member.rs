@@ -5,7 +5,7 @@ use serde::ser::Error as _;
 use super::identity::{Likeness, Match};
 use super::name::Name;
 use super::rule::{FieldRule, Keeps};
-use super::shaper::{Returned, Shaper, Source};
+use super::shaper::{Outcome, Shaper, Source};
 use crate::CallerContext;
 use crate::output::writer::{Step, Stop};
 
@@ -110,17 +110,17 @@ impl<'r> Shaper<'r, '_> {
         } else {
             self.inheriting_value(value)?
         };
-        if outcome == Returned::Omitted {
+        if outcome == Outcome::Omitted {
             self.writer.out.truncate(mark);
         }
         Ok(())
     }
 
     /// Writes a member's value, and then replaces it with what each transform makes of it.
-    fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Returned> {
+    fn converted(&mut self, start: usize, member: Member, value: &dyn Source) -> Step<Outcome> {
         let (mark, restyled, mut medium) = (self.writer.out.len(), self.restyled, None);
-        if self.inheriting_value(value)? == Returned::Omitted {
-            return Ok(Returned::Omitted);
+        if self.inheriting_value(value)? == Outcome::Omitted {
+            return Ok(Outcome::Omitted);
         }
         for at in start..self.matches.len() {
             let found = self.matches[at];
@@ -143,13 +143,13 @@ impl<'r> Shaper<'r, '_> {
                     }
                     None => {
                         Dropped { mixin, clause: "transform" }.log(key);
-                        return Ok(Returned::Omitted);
+                        return Ok(Outcome::Omitted);
                     }
                 }
             }
         }
         // A field whose own type is a medium is rendered already.
         medium.filter(|_| self.restyled == restyled).map_or(Ok(()), |medium| self.restyle(mark, medium))?;
-        Ok(Returned::Written)
+        Ok(Outcome::Written)
     }
 }

@@ -7,7 +7,7 @@ use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, Serialize
 use super::identity::Claim;
 use super::member::Member;
 use super::memo::{Label, Shortcut};
-use super::shaper::{Returned, Shaper, Source, unsteady};
+use super::shaper::{Outcome, Shaper, Source, unsteady};
 use super::variant::{Holder, is_adjacent_tag};
 use crate::json::{NUMBER_TOKEN, RAW_TOKEN};
 use crate::output::writer::{Step, Stop, refuse_err, with_key};
@@ -221,7 +221,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
         }
     }
 
-    pub(super) fn close(self) -> Step<Returned> {
+    pub(super) fn close(self) -> Step<Outcome> {
         let shaper = self.shaper;
         let outcome = match self.pass {
             Pass::Plain | Pass::Shaped => {
@@ -237,17 +237,17 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
                 if !self.is_envelope {
                     shaper.audit(self.start)?;
                 }
-                Returned::Written
+                Outcome::Written
             }
             Pass::Probe => {
                 shaper.matches[self.start..].iter_mut().for_each(|found| found.decide(&shaper.keys));
                 shaper.inherited = shaper.matches.len() - self.start;
                 shaper.probed =
                     Some(shaper.keys.fields.drain(..).len() + shaper.keys.entries.drain(..).len());
-                return Ok(Returned::Probed);
+                return Ok(Outcome::Probed);
             }
-            Pass::Omitted => Returned::Omitted,
-            Pass::RawValue | Pass::RawNumber => return Ok(Returned::Written),
+            Pass::Omitted => Outcome::Omitted,
+            Pass::RawValue | Pass::RawNumber => return Ok(Outcome::Written),
         };
         shaper.matches.truncate(self.start);
         Ok(outcome)
@@ -255,7 +255,7 @@ impl<'s, 'r, 'o> Object<'s, 'r, 'o> {
 }
 
 impl SerializeMap for Object<'_, '_, '_> {
-    type Ok = Returned;
+    type Ok = Outcome;
     type Error = Stop;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Step {
@@ -267,7 +267,7 @@ impl SerializeMap for Object<'_, '_, '_> {
         self.entry_value(&value)
     }
 
-    fn end(self) -> Step<Returned> {
+    fn end(self) -> Step<Outcome> {
         self.close()
     }
 }
@@ -275,7 +275,7 @@ impl SerializeMap for Object<'_, '_, '_> {
 macro_rules! structs {
     ($($kind:ident)*) => {$(
         impl $kind for Object<'_, '_, '_> {
-            type Ok = Returned;
+            type Ok = Outcome;
             type Error = Stop;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, key: &'static str, value: &T) -> Step {
@@ -291,7 +291,7 @@ macro_rules! structs {
                 Ok(())
             }
 
-            fn end(self) -> Step<Returned> {
+            fn end(self) -> Step<Outcome> {
                 self.close()
             }
         }

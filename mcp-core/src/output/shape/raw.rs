@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::identity::Claim;
 use super::list::List;
 use super::object::Object;
-use super::shaper::{Returned, Shaper, Source};
+use super::shaper::{Outcome, Shaper, Source};
 use crate::output::writer::{Step, Stop};
 
 impl Shaper<'_, '_> {
@@ -41,7 +41,7 @@ impl Source for Untyped<'_> {
         type_name::<RawValue>()
     }
 
-    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Returned> {
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome> {
         shaper.declared = self.declared();
         let json = self.0.get();
         if json.starts_with('{') {
@@ -57,7 +57,7 @@ impl Source for Untyped<'_> {
             members.into_iter().try_for_each(|member| list.member(&Untyped(member)))?;
             list.close()
         } else {
-            shaper.writer.put(json).map(|()| Returned::Written)
+            shaper.writer.put(json).map(|()| Outcome::Written)
         }
     }
 }

@@ -4,7 +4,7 @@ use serde::ser::Error as _;
 
 use super::identity::{Claim, Likeness, Match};
 use super::rule::{Keeps, Rule};
-use super::shaper::{Returned, Shaper, Source};
+use super::shaper::{Outcome, Shaper, Source};
 use crate::output::writer::{Step, Stop};
 
 const SHORT_RESULT: usize = 512;
@@ -65,14 +65,14 @@ impl Shaper<'_, '_> {
     pub(super) fn wrapper(
         &mut self,
         name: &'static str,
-        write: &mut dyn FnMut(&mut Self) -> Step<Returned>,
-    ) -> Step<Returned> {
+        write: &mut dyn FnMut(&mut Self) -> Step<Outcome>,
+    ) -> Step<Outcome> {
         if self.rules.is_empty() {
             return write(self);
         }
         let (start, _) = self.identify(Claim::Wrapper(name));
         self.inherited = self.matches.len() - start;
-        let outcome = if self.omits(start, name) { Returned::Omitted } else { write(self)? };
+        let outcome = if self.omits(start, name) { Outcome::Omitted } else { write(self)? };
         self.inherited = 0;
         self.matches.truncate(start);
         Ok(outcome)
@@ -80,7 +80,7 @@ impl Shaper<'_, '_> {
 
     /// Writes a value, and then lets go of the rules that a variant passed to it.
     #[inline]
-    pub(super) fn inheriting_value(&mut self, value: &dyn Source) -> Step<Returned> {
+    pub(super) fn inheriting_value(&mut self, value: &dyn Source) -> Step<Outcome> {
         let own = self.matches.len() - self.inherited;
         let outcome = self.value(value)?;
         self.inherited = 0;

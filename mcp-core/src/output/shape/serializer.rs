@@ -7,44 +7,44 @@ use serde::{Serialize, Serializer};
 use super::identity::Claim;
 use super::list::List;
 use super::object::Object;
-use super::shaper::{Returned, Shaper, Source};
+use super::shaper::{Outcome, Shaper, Source};
 use crate::output::media::Medium;
 use crate::output::writer::{Step, Stop, refuse_err};
 
 impl Shaper<'_, '_> {
-    fn newtype(&mut self, name: &'static str, value: &dyn Source) -> Step<Returned> {
+    fn newtype(&mut self, name: &'static str, value: &dyn Source) -> Step<Outcome> {
         let mark = self.writer.out.len();
         let outcome = self.wrapper(name, &mut |shaper| shaper.unwrap(value))?;
-        if let Some(medium) = Medium::named(name).filter(|_| outcome == Returned::Written) {
+        if let Some(medium) = Medium::named(name).filter(|_| outcome == Outcome::Written) {
             self.restyle(mark, medium)?;
         }
         Ok(outcome)
     }
 
-    fn newtype_variant(&mut self, name: &'static str, variant: &str, value: &dyn Source) -> Step<Returned> {
+    fn newtype_variant(&mut self, name: &'static str, variant: &str, value: &dyn Source) -> Step<Outcome> {
         refuse_err(name, variant)?;
         self.wrapper(name, &mut |shaper| {
             let mark = shaper.writer.out.len();
             shaper.writer.open_variant(variant)?;
-            if shaper.value(value)? == Returned::Omitted {
+            if shaper.value(value)? == Outcome::Omitted {
                 shaper.writer.out.truncate(mark + 1);
             }
             shaper.writer.close(b'}');
-            Ok(Returned::Written)
+            Ok(Outcome::Written)
         })
     }
 }
 
 macro_rules! unshaped {
     ($($method:ident($($value:ident: $kind:ty)?))*) => {$(
-        fn $method(self, $($value: $kind)?) -> Step<Returned> {
-            self.writer.$method($($value)?).map(|()| Returned::Written)
+        fn $method(self, $($value: $kind)?) -> Step<Outcome> {
+            self.writer.$method($($value)?).map(|()| Outcome::Written)
         }
     )*};
 }
 
 impl<'s, 'r, 'o> Serializer for &'s mut Shaper<'r, 'o> {
-    type Ok = Returned;
+    type Ok = Outcome;
     type Error = Stop;
     type SerializeSeq = List<'s, 'r, 'o>;
     type SerializeTuple = List<'s, 'r, 'o>;
@@ -64,30 +64,26 @@ impl<'s, 'r, 'o> Serializer for &'s mut Shaper<'r, 'o> {
         serialize_none() serialize_unit()
     }
 
-    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Step<Returned> {
-        self.writer.collect_str(value).map(|()| Returned::Written)
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Step<Outcome> {
+        self.writer.collect_str(value).map(|()| Outcome::Written)
     }
 
-    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Step<Returned> {
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Step<Outcome> {
         self.unwrap(&value)
     }
 
-    fn serialize_unit_struct(self, name: &'static str) -> Step<Returned> {
+    fn serialize_unit_struct(self, name: &'static str) -> Step<Outcome> {
         self.wrapper(name, &mut |shaper| shaper.serialize_unit())
     }
 
-    fn serialize_unit_variant(self, name: &'static str, _: u32, variant: &'static str) -> Step<Returned> {
+    fn serialize_unit_variant(self, name: &'static str, _: u32, variant: &'static str) -> Step<Outcome> {
         if !self.rules.screens_values {
             return self.serialize_str(variant);
         }
         self.wrapper(name, &mut |shaper| shaper.serialize_str(variant))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(
-        self,
-        name: &'static str,
-        value: &T,
-    ) -> Step<Returned> {
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Step<Outcome> {
         self.newtype(name, &value)
     }
 
@@ -97,7 +93,7 @@ impl<'s, 'r, 'o> Serializer for &'s mut Shaper<'r, 'o> {
         _: u32,
         variant: &'static str,
         value: &T,
-    ) -> Step<Returned> {
+    ) -> Step<Outcome> {
         self.newtype_variant(name, variant, &value)
     }
 

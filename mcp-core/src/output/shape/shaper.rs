@@ -16,7 +16,7 @@ use crate::output::{Recipient, Shaping};
 /// A serializable value with its type erased, so that the logic here is compiled once.
 pub(crate) trait Source {
     fn declared(&self) -> &'static str;
-    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Returned>;
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome>;
 }
 
 impl<T: Serialize> Source for T {
@@ -25,16 +25,16 @@ impl<T: Serialize> Source for T {
     }
 
     #[inline]
-    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Returned> {
+    fn feed(&self, shaper: &mut Shaper<'_, '_>) -> Step<Outcome> {
         shaper.declared = type_name::<T>();
         self.serialize(shaper)
     }
 }
 
-/// It is as wide as a pointer, so that a `Step<Returned>` is returned in registers.
+/// It is as wide as a pointer, so that a `Step<Outcome>` is returned in registers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(usize)]
-pub(crate) enum Returned {
+pub(crate) enum Outcome {
     Written,
     /// Nothing was written, and the parent is to take back the key or comma.
     Omitted,
@@ -87,19 +87,19 @@ impl<'r, 'o> Shaper<'r, 'o> {
             restyled: 0,
         };
         let outcome = shaper.value(value).and_then(|outcome| match outcome {
-            Returned::Omitted => Err(Stop::custom(NOTHING_LEFT)),
+            Outcome::Omitted => Err(Stop::custom(NOTHING_LEFT)),
             _ => Ok(()),
         });
         shaper.writer.finish(outcome)
     }
 
     #[inline]
-    pub(super) fn value(&mut self, value: &dyn Source) -> Step<Returned> {
+    pub(super) fn value(&mut self, value: &dyn Source) -> Step<Outcome> {
         if self.rules.screens_values && self.screens_out(value.declared())? {
-            return Ok(Returned::Omitted);
+            return Ok(Outcome::Omitted);
         }
         match value.feed(self)? {
-            Returned::Probed => self.second_pass(value),
+            Outcome::Probed => self.second_pass(value),
             outcome => Ok(outcome),
         }
     }
@@ -109,14 +109,14 @@ impl<'r, 'o> Shaper<'r, 'o> {
     #[inline]
     pub(super) fn member(&mut self, mark: usize, value: &impl Source) -> Step {
         match value.feed(self)? {
-            Returned::Written => Ok(()),
+            Outcome::Written => Ok(()),
             outcome => self.unwritten_member(mark, outcome, value),
         }
     }
 
     #[inline(never)]
-    fn unwritten_member(&mut self, mark: usize, outcome: Returned, value: &dyn Source) -> Step {
-        if outcome == Returned::Omitted || self.second_pass(value)? == Returned::Omitted {
+    fn unwritten_member(&mut self, mark: usize, outcome: Outcome, value: &dyn Source) -> Step {
+        if outcome == Outcome::Omitted || self.second_pass(value)? == Outcome::Omitted {
             self.writer.out.truncate(mark);
         }
         Ok(())
@@ -124,17 +124,17 @@ impl<'r, 'o> Shaper<'r, 'o> {
 
     /// For a place that cannot be left out.
     pub(super) fn value_or_null(&mut self, value: &dyn Source) -> Step {
-        if self.value(value)? == Returned::Omitted { self.writer.put("null") } else { Ok(()) }
+        if self.value(value)? == Outcome::Omitted { self.writer.put("null") } else { Ok(()) }
     }
 
     #[inline(never)]
-    fn second_pass(&mut self, value: &dyn Source) -> Step<Returned> {
+    fn second_pass(&mut self, value: &dyn Source) -> Step<Outcome> {
         let outcome = value.feed(self)?;
         if self.probed.is_some() { Err(unsteady(value.declared())) } else { Ok(outcome) }
     }
 
     /// Writes what a newtype or `Some` holds.
-    pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Returned> {
+    pub(super) fn unwrap(&mut self, value: &dyn Source) -> Step<Outcome> {
         self.writer.enter_wrapper()?;
         let outcome = self.value(value)?;
         self.writer.leave_wrapper();
